@@ -1,10 +1,8 @@
 import { symlinkSync } from 'node:fs';
-import { createServer } from 'node:http';
-import { once } from 'node:events';
 import path from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { XMLParser } from 'fast-xml-parser';
-import { describe, expect, onTestFinished, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { Log } from '../src/sdk/log.js';
 import { History } from '../src/service/history/history.js';
 import { cronSchedule } from '../src/service/tasks/schedule.js';
@@ -12,7 +10,6 @@ import { readTaskFile } from '../src/service/tasks/task-file.js';
 import { Runner } from '../src/service/server/runner.js';
 import { Scheduler } from '../src/service/server/scheduler.js';
 import { zoneNamed } from '../src/values/zone.js';
-import { useBrowser } from './support/browser.js';
 import { grid, kjb, ktr, scratch } from './support/files.js';
 import { command } from './support/run.js';
 import { background, linesOf, scriptJob, shell, until, waitingJob } from './support/tasks.js';
@@ -106,8 +103,6 @@ describe('schedules', () => {
 });
 
 describe('samovar serve', () => {
-  const newPage = useBrowser();
-
   test('does not start without a login', async () => {
     const env = { SAMOVAR_USER: 'ops', SAMOVAR_PASSWORD: '' };
     const { code, stderr } = await command('samovar', ['serve', '--port', '0'], { cwd: scratch(), env });
@@ -172,7 +167,8 @@ describe('samovar serve', () => {
     const given = { job: 'a.kjb', level: 'Rowlevel', pass: 'hush 1', A_TOKEN: 'hush 2', COPY: 'of hush 2' };
     const { id } = (await carte('executeJob', given)).webresult;
     const status = await jobIn(/Finished/, id);
-    const pages = ['/', `/runs/${id}`, `/runs/${id}/log`, '/metrics'].map(async (route) => (await get(route)).text());
+    const views = ['overview', 'runs', `runs/${id}`, `runs/${id}/log`, `form?run=${id}`].map((view) => `/api/${view}`);
+    const pages = [...views, `/runs/${id}/log`, '/metrics'].map(async (route) => (await get(route)).text());
     const said = [JSON.stringify(status), logOf(status), ...(await Promise.all(pages))].join();
     expect(said).toContain('(stdout) *** of ***');
     expect(said).not.toMatch(/hush|horse/);
@@ -202,7 +198,7 @@ describe('samovar serve', () => {
     const { url, get, carte, jobIn } = await serve(root);
     const own = '/kettle/executeJob/?job=own';
 
-    for (const route of ['/', '/health', '/metrics', own]) expect((await fetch(url + route)).status).toBe(401);
+    for (const route of ['/', '/api/overview', '/metrics', own]) expect((await fetch(url + route)).status).toBe(401);
     expect((await get(own, { headers: { authorization: `Basic ${btoa('ops:wrong')}` } })).status).toBe(401);
     for (const headers of [
       { 'sec-fetch-site': 'same-site' },
@@ -219,46 +215,5 @@ describe('samovar serve', () => {
     const { webresult } = await carte('executeJob', { job: 'caller', OTHER: other });
     expect((await jobIn(/with errors/, webresult.id)).error_desc).toContain('outside the root');
     expect(linesOf(root, 'ran')).toEqual([]);
-  });
-
-  test('has a page that starts a task, follows its rows, and stops it', async () => {
-    const root = scratch({
-      'slow.ktr': ktr([
-        { name: 'rows <b>', type: 'RowGenerator', never_ending: true, interval_in_ms: 20, row_time_field: 'now' },
-        { name: 'sink', type: 'Dummy' },
-      ]),
-      'own.kjb': scriptJob('echo ran >> ran'),
-      'samovar.yaml': 'tasks: { slow: { file: slow.ktr, schedule: 0 0 1 1 1 ? 2099, zone: Asia/Tokyo } }',
-    });
-    const { url, carte } = await serve(root);
-    const page = await newPage({ httpCredentials: login });
-    await page.goto(url);
-    await page.getByText('2099-01-01 01:00:00 Asia/Tokyo').waitFor();
-    await page.getByLabel('Business date of slow').fill('2024-05-06');
-    await page.getByLabel('Start slow').click();
-    const count = async () =>
-      parseInt(
-        await page
-          .locator('svg text', { hasText: /\d rows/ })
-          .first()
-          .textContent(),
-      );
-    const before = await count();
-    await until(async () => (await count()) > before);
-    expect(await page.locator('#facts').textContent()).toContain('2024-05-06');
-    expect(await page.locator('#steps').textContent()).toContain('rows <b>');
-    expect(await page.locator('pre').textContent()).toContain('Dispatching started');
-    await page.getByRole('button', { name: 'Stop' }).click();
-    await page.locator('h1 .stopped').waitFor();
-
-    const site = createServer((_, response) =>
-      response
-        .setHeader('content-type', 'text/html')
-        .end(`<img referrerpolicy="no-referrer" src="${url}/kettle/executeJob/?job=own">`),
-    );
-    await once(site.listen(0, '127.0.0.1'), 'listening');
-    onTestFinished(() => void site.close());
-    await page.goto(`http://127.0.0.1:${site.address().port}/`);
-    expect((await carte('jobStatus', { name: 'own' })).status).toBe(404);
   });
 });

@@ -153,10 +153,16 @@ describe('the history', () => {
   test('opens a store of format 1', async () => {
     const history = await History.open(storeOf(''));
     onTestFinished(() => history.close());
-    expect(await history.find('1111')).toMatchObject({ status: 'succeeded', steps: [{ step: 'rows', written: 2 }] });
-    expect(await history.log('11111111-0000-4000-8000-000000000000', 1)).toEqual({ text: 'two\nthree\n', endLine: 3 });
+    expect(await history.runs.find('1111')).toMatchObject({
+      status: 'succeeded',
+      steps: [{ step: 'rows', written: 2 }],
+    });
+    expect(await history.logs.read('11111111-0000-4000-8000-000000000000', 1)).toEqual({
+      text: 'two\nthree\n',
+      endLine: 3,
+    });
     expect(await history.hasSucceeded('load', '2024-01-01')).toBe(true);
-    expect(await history.find('2222')).toMatchObject({
+    expect(await history.runs.find('2222')).toMatchObject({
       status: 'failed',
       failure: { message: expect.stringContaining('without a word') },
     });
@@ -177,6 +183,6 @@ describe('the history', () => {
     onTestFinished(() => history.close());
     const runs = await history.list(5);
     expect(runs.map(({ status }) => status)).toEqual(['succeeded', 'skipped']);
-    expect((await history.log(runs[0].id)).text).toContain('W=2');
+    expect((await history.logs.read(runs[0].id)).text).toContain('W=2');
   });
 });

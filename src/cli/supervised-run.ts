@@ -6,7 +6,7 @@ import { scheduleTimeFor } from '../project/task-dates.js';
 import { runTask, type TaskContext, type TaskOutcome } from '../service/tasks/run-task.js';
 import { readTaskFile, taskNamed } from '../service/tasks/task-file.js';
 import { taskOf } from '../service/tasks/task.js';
-import { settingsOf, type TaskArguments } from './task-settings.js';
+import { settingsOf, unrecordedIn, type TaskArguments } from './task-settings.js';
 
 /** Runs a task of samovar.yaml, or a file as if it were one. */
 export async function superviseRun(
@@ -21,7 +21,10 @@ export async function superviseRun(
     : taskOf(path.basename(file), path.resolve(argv.root ?? '.'), settings, { file });
   const time = argv.date === undefined ? undefined : scheduleTimeFor(argv.date);
   const history = task.history ? await History.open(task.history) : undefined;
-  const outcome = await runTask(task, { ...context, history, execute, time }).finally(() => history?.close());
+  const unrecorded = unrecordedIn(settings);
+  const outcome = await runTask(task, { ...context, history, execute, time, unrecorded }).finally(() =>
+    history?.close(),
+  );
   if (outcome.cannotRun) throw new Error(outcome.report.failure?.message);
   return outcome;
 }

@@ -3,8 +3,6 @@ export { History } from '../service/history/history.js';
 export { compareRuns } from '../service/history/compare-runs.js';
 export { comparisonText } from '../service/history/comparison-text.js';
 export { testAlerts } from '../service/alerts/test-alerts.js';
-export { execute } from '../service/processes/executor.js';
-export { backfill, isDone } from '../service/tasks/backfill.js';
 export { readTaskFile, taskNamed } from '../service/tasks/task-file.js';
 export { historyText, runText } from '../service/history/history-text.js';
 export { superviseRun } from './supervised-run.js';

@@ -48,6 +48,6 @@ export function jvmProperties(): Record<string, string> {
 }
 
 /** The account's own name: cron and containers often leave `USER` unset. */
-function userName(): string {
+export function userName(): string {
   return attempt(() => os.userInfo().username) ?? process.env.USER ?? process.env.LOGNAME ?? '?';
 }

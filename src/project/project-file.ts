@@ -22,6 +22,12 @@ const duration = z
   .transform((text) => parseFloat(text) * units[/[a-z]+/.exec(text)?.[0] ?? 's'])
   .refine((millis) => millis <= MAX_DURATION, 'The most is 24d');
 
+/** Parses a time of day into milliseconds after midnight. */
+const timeOfDay = z
+  .string()
+  .regex(/^([01]?\d|2[0-3]):[0-5]\d$/, 'Write a time of day such as 06:30')
+  .transform((text) => parseInt(text) * HOUR + Number(text.slice(-2)) * MINUTE);
+
 const wholeNumber = z.string().regex(/^\d+$/, 'Write a whole number').transform(Number);
 const oneOrMany = <T extends z.ZodType>(item: T): z.ZodType<z.output<T>[]> =>
   z.preprocess((given) => [given].flat(), z.array(item));
@@ -80,7 +86,8 @@ const commonSchema = settingsSchema.omit({ param: true, arguments: true });
 
 const taskSchema = settingsSchema.omit({ history: true }).extend({
   file: z.string(),
-  schedule: z.string().optional(),
+  schedule: oneOrMany(z.string()).optional(),
+  deadline: timeOfDay.optional(),
   after: oneOrMany(z.string()).optional(),
   'catch-up': z.enum(['none', 'last', 'all']).optional(),
 });

@@ -17,6 +17,15 @@ export function scheduleTimeFor(businessDate: string): ScheduleTime {
   return time;
 }
 
+export const addDays = (date: string, days: number): string => businessDateOf(scheduleTimeFor(date) + days * DAY);
+
+/** The dates of a range, in order. */
+export function datesBetween(from: string, to: string): string[] {
+  const first = scheduleTimeFor(from);
+  const length = (scheduleTimeFor(to) - first) / DAY + 1;
+  return Array.from({ length }, (_, i) => businessDateOf(first + i * DAY));
+}
+
 export const formatWall = (wall: number, mask: string): string => dateFormatter(dateMask(mask, { zone: 'UTC' }))(wall);
 
 const monthStart = (time: number): number => time - (splitWall(time).day - 1) * DAY;

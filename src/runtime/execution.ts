@@ -32,6 +32,7 @@ const MAX_NESTING = 200;
 export abstract class Execution<File extends Definition> {
   readonly runtime: Runtime;
   readonly parent: Run | undefined;
+  readonly caller: string;
   readonly variables: Variables;
   readonly parameters: Readonly<Record<string, string>>;
   readonly arguments: readonly string[];
@@ -54,6 +55,7 @@ export abstract class Execution<File extends Definition> {
   ) {
     this.runtime = options.runtime;
     this.parent = options.parent;
+    this.caller = options.log.subject;
     this.variables = variablesOf(definition, options);
     this.parameters = options.parameters ?? {};
     this.arguments = options.arguments ?? [];

@@ -63,6 +63,7 @@ export class StepCopy implements StepStatus, ReadingStep {
   startedAt = 0;
   finishedAt = 0;
   rejectedLayout: Layout | undefined;
+  failedRow: StepStatus['failedRow'];
   isSetUp = false;
   /** It is set once the step is created, if other threads can do its work. */
   threadWork: ThreadWork | undefined;

@@ -70,8 +70,10 @@ export class TransformationRun extends Execution<TransformationDefinition> imple
   }
 
   fail(step: StepCopy, error: unknown): void {
-    const row = step.position.rowNumber();
-    const message = `${row ? `Row ${row}: ` : ''}${messageOf(error)}`;
+    const number = step.position.rowNumber();
+    const row = step.position.batch[step.position.index];
+    if (number && row) step.failedRow ??= { number, row, layout: step.input.batchLayout };
+    const message = `${number ? `Row ${number}: ` : ''}${messageOf(error)}`;
     step.log.error(`${message} (${describePlace({ file: this.definition.file, line: step.node.xml.line })})`);
     if (error instanceof Error && error.stack) step.log.write('Debug', error.stack);
     step.counters.errors++;

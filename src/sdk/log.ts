@@ -81,7 +81,7 @@ export function logTime(time: number): string {
   return latest.text;
 }
 
-const ERROR_PREFIX = 'ERROR (version 9.3.0.0, build samovar from - by -) : ';
+export const ERROR_PREFIX = 'ERROR (version 9.3.0.0, build samovar from - by -) : ';
 
 /** A line as Kettle prints it, with its line break. Each line of a longer text repeats the prefix. */
 export function formatLogLine({ time, level, subject, text }: LogLine): string {

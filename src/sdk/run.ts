@@ -47,6 +47,8 @@ export interface StepStatus {
   readonly rejectedLayout: Layout | undefined;
   /** Whether it was set up as a handler that keeps nothing between rows. */
   readonly isStateless: boolean;
+  /** The row of its input that it failed on, if there was one, with its number from 1. */
+  readonly failedRow: { number: number; row: Row; layout: Layout } | undefined;
   /** It must be called before any row moves. */
   watch(watcher: RowWatcher): void;
 }
@@ -99,6 +101,8 @@ export interface ChildOptions {
 /** What a running job and a running transformation have in common. */
 interface RunBase {
   readonly parent: Run | undefined;
+  /** The entry or step copy of the parent that started it, as the log names that. */
+  readonly caller: string;
   readonly workspace: Workspace;
   readonly files: FileSystem;
   readonly variables: Variables;

@@ -1,3 +1,5 @@
 import { mount } from '../shared/mount.js';
+import './app.css';
+import { App } from './app.js';
 
-mount(<h1>samovar</h1>);
+mount(<App />);

@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import type { RunRecord } from '../../service/history/history.js';
+import type { RunRecord } from '../../service/history/run-record.js';
 import { defineCommand, type Arguments } from '../define-command.js';
 import { print } from '../print.js';
 import { rootOption } from '../project-options.js';
@@ -27,7 +27,7 @@ export default defineCommand({
     if (!location.includes('://') && !existsSync(location)) throw new Error(`There is no history at ${location}.`);
     const history = await History.open(location);
     async function find(id: string): Promise<RunRecord> {
-      const run = await history.find(id);
+      const run = await history.runs.find(id);
       if (!run) throw new Error(`No run, or more than one, has an id that starts with "${id}".`);
       return run;
     }
@@ -43,7 +43,7 @@ export default defineCommand({
         return 0;
       }
       const run = await find(argv.run);
-      const { text: log } = await history.log(run.id);
+      const { text: log } = await history.logs.read(run.id);
       print(argv.json ? `${JSON.stringify({ ...run, log })}\n` : runText(run, log));
       return 0;
     } finally {

@@ -1,4 +1,5 @@
 import { Log } from '../../sdk/log.js';
+import { loginsIn } from '../../service/processes/logins.js';
 import { defineCommand, type Arguments } from '../define-command.js';
 import { consoleSink } from '../print.js';
 import { stopOnSignals } from '../process.js';
@@ -19,15 +20,14 @@ export default defineCommand({
   summary: "Run tasks on their schedules, with a web page, metrics and Carte's API",
   options,
   async run(argv: Arguments<typeof options, object>) {
-    const { SAMOVAR_USER: username, SAMOVAR_PASSWORD: password } = process.env;
-    if (!username || !password) throw new Error('Set SAMOVAR_USER and SAMOVAR_PASSWORD: the server needs a login.');
+    const logins = loginsIn(process.env);
     if (!argv.host) throw new Error('--host takes an address.');
     const { readTaskFile, settingsOf } = await import('../tasks.js');
     const { serve } = await import('../../service/server/server.js');
-    await serve(readTaskFile(argv.root ?? '.', settingsOf(argv)), {
+    await serve(() => readTaskFile(argv.root ?? '.', settingsOf(argv)), {
       host: argv.host,
       port: argv.port,
-      login: { username, password },
+      logins,
       concurrency: atLeastOne('concurrency', argv.concurrency),
       log: new Log('samovar', 'Basic', [consoleSink]),
       signal: stopOnSignals({ isService: true }),

@@ -21,6 +21,7 @@ function replayRejections(step: StepCopy, { rows, rejections }: NonNullable<Step
   const { counters, position } = step;
   const inputBefore = counters.input;
   position.rowsBefore = counters.read;
+  position.batch = [];
   for (const [i, row] of rowsOf(rows).entries()) {
     position.index = rejections[i].index;
     counters.input = inputBefore + rejections[i].input;

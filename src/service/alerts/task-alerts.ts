@@ -1,7 +1,7 @@
 import { hostname } from 'node:os';
 import { figureTables, verdict } from '../../tools/reports/run-summary.js';
 import type { RunReport } from '../../tools/run/run-file.js';
-import type { RunRecord } from '../history/history.js';
+import type { RunRecord } from '../history/run-record.js';
 import type { Task } from '../tasks/task.js';
 import type { Alert } from './alert.js';
 import { linkTo, sendAlert } from './send-alert.js';
@@ -20,7 +20,8 @@ export async function alertOfRun(
     tables: figureTables(report),
     origin: `Run ${run.id}, attempt ${run.attempt}, by samovar on ${hostname()}`,
     link: isRecorded ? linkTo(`/runs/${run.id}`, 'Open the run', task) : undefined,
-    record: run,
+    // A row is the user's data, so it stays in the history.
+    record: { ...run, failedRows: undefined },
   });
 }
 

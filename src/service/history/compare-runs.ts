@@ -1,6 +1,6 @@
 import path from 'node:path';
 import type { EntryStatistics, StepStatistics } from '../../tools/run/statistics.js';
-import type { RunRecord, RunSummary } from './history.js';
+import { summaryOf, type RunRecord, type RunSummary } from './run-record.js';
 
 /** One thing as each of two runs had it. A side is null if that run did not have it. */
 export interface Sides<T> {
@@ -47,10 +47,7 @@ function hashesOf(run: RunRecord): [{ file: string }, string[]][] {
   return files.map(({ file }) => [{ file: nameIn(run, file) }, versionsOf(file)]);
 }
 
-function outcomeOf(run: RunRecord): RunComparison['a'] {
-  const { id, task, file, name, businessDate, attempt, status, startedAt, seenAt, failure } = run;
-  return { id, task, file, name, businessDate, attempt, status, startedAt, seenAt, failure };
-}
+const outcomeOf = (run: RunRecord): RunComparison['a'] => ({ ...summaryOf(run), failure: run.failure });
 
 export function compareRuns(a: RunRecord, b: RunRecord): RunComparison {
   const runs = [a, b] as const;

@@ -1,7 +1,8 @@
 import { count, duration, table } from '../../tools/reports/table.js';
 import { rowsOf, type EntryStatistics, type StepStatistics } from '../../tools/run/statistics.js';
 import type { RunComparison, Sides } from './compare-runs.js';
-import { failureText, runCells, runHeading, shortHash } from './history-text.js';
+import { runCells, runHeading, shortHash } from './history-text.js';
+import { failureText } from './run-record.js';
 
 const COUNTERS = ['input', 'output', 'read', 'written', 'updated', 'rejected', 'errors'] as const;
 

@@ -1,9 +1,9 @@
 import { logTime } from '../../sdk/log.js';
-import type { RunRecord, RunSummary } from './history.js';
 import { figureTables } from '../../tools/reports/run-summary.js';
 import { duration, printable, table } from '../../tools/reports/table.js';
+import { failureText, type RunRecord, type RunSummary } from './run-record.js';
 
-export const runHeading = ['Run', 'Task', 'Business date', 'Attempt', 'Status', 'Started', 'Took'];
+export const runHeading = ['Run', 'Task', 'Business date', 'Attempt', 'Status', 'Started', 'Took', 'By'];
 
 export const runCells = (run: RunSummary): string[] => [
   run.id.slice(0, 8),
@@ -13,10 +13,8 @@ export const runCells = (run: RunSummary): string[] => [
   run.status,
   logTime(run.startedAt),
   duration((run.seenAt - run.startedAt) / 1000),
+  run.startedBy,
 ];
-
-export const failureText = ({ failure }: Pick<RunRecord, 'failure'>): string =>
-  failure ? `${failure.step === undefined ? '' : `At "${failure.step}": `}${failure.message}` : '';
 
 export const shortHash = (sha256: string): string => sha256.slice(0, 12);
 
@@ -24,7 +22,12 @@ export const historyText = (runs: readonly RunSummary[]): string =>
   `${table([runHeading, ...runs.map(runCells)], 'lllrllr').join('\n')}\n`;
 
 export function runText(run: RunRecord, log: string): string {
-  const facts = [...runCells(run).map((cell, i) => [runHeading[i], cell]), ['File', run.file]];
+  const facts = [
+    ...runCells(run).map((cell, i) => [runHeading[i], cell]),
+    ['Stopped by', run.stoppedBy],
+    ['Next attempt', run.retryAt ? logTime(run.retryAt) : ''],
+    ['File', run.file],
+  ].filter(([, value]) => value);
   const parts = [
     table([...facts, ...Object.entries(run.parameters).map(([name, value]) => ['Parameter', `${name}=${value}`])]),
     run.failure ? [printable(failureText(run))] : [],

@@ -1,23 +1,31 @@
 import { randomUUID } from 'node:crypto';
+import { hostname } from 'node:os';
+import { userName } from '../../project/jvm-properties.js';
 import { secretsIn, shownValue } from '../../project/secrets.js';
+import { businessDateOf } from '../../project/task-dates.js';
 import { formatLogLine, type Log, type LogLine } from '../../sdk/log.js';
 import type { Progress, RunReport } from '../../tools/run/run-file.js';
-import { messageOf } from '../../values/errors.js';
-import type { History, RunRecord, RunStatus } from './history.js';
+import { attempt, messageOf } from '../../values/errors.js';
+import { zoneNamed } from '../../values/zone.js';
+import type { History } from './history.js';
+import { LogBuffer } from './log-buffer.js';
+import { digestOf, type RunConditions, type RunRecord, type RunStatus } from './run-record.js';
 
 /** How many runs of a task stay in the history. */
 export const DEFAULT_KEEP = 1000;
 const SAVE_MILLIS = 1000;
-/** The history keeps this many characters from the start of a log, and then only its last lines. */
-const LOG_CHARACTERS = 8_000_000;
-const LAST_LINES = 500;
 
 export function finalStatus(ok: boolean, wasStopped: boolean): RunStatus {
   if (ok) return 'succeeded';
   return wasStopped ? 'stopped' : 'failed';
 }
 
-type Start = Pick<RunRecord, 'task' | 'file' | 'businessDate' | 'attempt' | 'parameters'> & {
+/** Who starts the runs of a command. */
+export const localUser = (): string => `${userName()}@${hostname()}`;
+
+export type Start = Pick<RunRecord, 'task' | 'file' | 'attempt' | 'startedBy' | 'parameters'> & {
+  firstAttempt?: string;
+  conditions: RunConditions;
   /** These are not recorded. They are needed to mask a parameter that repeats one of their secrets. */
   variables?: Record<string, string>;
 };
@@ -25,10 +33,7 @@ type Start = Pick<RunRecord, 'task' | 'file' | 'businessDate' | 'attempt' | 'par
 /** Keeps a run's record up to date. Once the run has started, a failure of the history does not fail the run. */
 export class Recording {
   readonly run: RunRecord;
-  #unsaved = '';
-  #savedLines = 0;
-  #charactersLeft = LOG_CHARACTERS;
-  readonly #tail: string[] = [];
+  readonly #log = new LogBuffer();
   #timer: NodeJS.Timeout | undefined;
   #saving: Promise<unknown> | undefined;
 
@@ -41,9 +46,21 @@ export class Recording {
     const given = Object.entries(start.parameters);
     const secrets = secretsIn([...given, ...Object.entries(variables)]);
     const shown = given.map(([name, value]) => [name, shownValue(name, value, secrets)] as const);
+    const id = randomUUID();
     const now = Date.now();
-    const blank = { name: '', startedAt: now, seenAt: now, steps: [], entries: [] };
-    this.run = { id: randomUUID(), ...start, status: 'waiting', ...blank, parameters: Object.fromEntries(shown) };
+    const blank = { name: '', retryAt: 0, stoppedBy: '', rows: 0, message: '', steps: [], entries: [] };
+    this.run = {
+      id,
+      ...start,
+      ...blank,
+      businessDate: businessDateOf(start.conditions.time),
+      status: 'waiting',
+      startedAt: now,
+      seenAt: now,
+      firstAttempt: start.firstAttempt ?? id,
+      parameters: Object.fromEntries(shown),
+      logZone: attempt(() => zoneNamed().id),
+    };
   }
 
   static async start(history: History | undefined, start: Start, keep: number, errorLog: Log): Promise<Recording> {
@@ -59,27 +76,24 @@ export class Recording {
   }
 
   log(line: LogLine): void {
-    const text = formatLogLine(line);
-    this.#charactersLeft -= text.length;
-    if (this.#charactersLeft >= 0) {
-      this.#unsaved += text;
-      return;
-    }
-    this.#tail.push(text.slice(0, LOG_CHARACTERS / LAST_LINES).trimEnd());
-    if (this.#tail.length > LAST_LINES) this.#tail.shift();
+    if (this.history) this.#log.add(formatLogLine(line));
   }
 
-  progress({ steps, entries, files = this.run.files }: Progress): void {
-    Object.assign(this.run, { steps, entries, files, name: entries[0]?.job ?? steps[0]?.transformation ?? '' });
+  progress({ steps, entries, files = this.run.files, calls = this.run.calls, failedRows }: Progress): void {
+    const name = entries[0]?.job ?? steps[0]?.transformation ?? '';
+    Object.assign(this.run, { steps, entries, files, calls, failedRows, name }, digestOf({ steps }));
   }
 
-  async finish(report: RunReport, status: RunStatus): Promise<RunRecord> {
+  async finish(
+    report: RunReport,
+    status: RunStatus,
+    sequel: Partial<Pick<RunRecord, 'retryAt' | 'stoppedBy'>> = {},
+  ): Promise<RunRecord> {
     clearInterval(this.#timer);
     await this.#saving;
-    if (this.#tail.length)
-      this.#unsaved += `[The log is too long to keep. Its last lines follow.]\n${this.#tail.join('\n')}\n`;
+    this.#log.end();
     this.progress(report);
-    Object.assign(this.run, { status, name: report.name, failure: report.failure });
+    Object.assign(this.run, { status, name: report.name, failure: report.failure }, sequel, digestOf(report));
     await this.#save()
       .catch(() => this.#save())
       .catch(async (error: unknown) => {
@@ -92,6 +106,12 @@ export class Recording {
     return this.run;
   }
 
+  /** Ends the wait for the next attempt. `stoppedBy` is empty if that attempt has started. */
+  async endWait(stoppedBy = ''): Promise<void> {
+    Object.assign(this.run, { retryAt: 0, stoppedBy });
+    await this.history?.endWait(this.run).catch((error: unknown) => this.errorLog.error(messageOf(error)));
+  }
+
   /** Anything that cannot be written now is included in the next save. */
   #saveInBackground(): void {
     this.#saving ??= this.#save()
@@ -100,11 +120,10 @@ export class Recording {
   }
 
   async #save(): Promise<void> {
-    const text = this.#unsaved;
-    const endLine = this.#savedLines + text.split('\n').length - 1;
+    this.#log.cut();
+    const chunks = [...this.#log.chunks];
     this.run.seenAt = Date.now();
-    await this.history?.save(this.run, text ? { text, endLine } : undefined);
-    this.#unsaved = this.#unsaved.slice(text.length);
-    this.#savedLines = endLine;
+    await this.history?.save(this.run, chunks);
+    this.#log.chunks.splice(0, chunks.length);
   }
 }

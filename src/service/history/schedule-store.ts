@@ -1,6 +1,7 @@
 import { businessDateOf, scheduleTimeFor, type ScheduleTime } from '../../project/task-dates.js';
 import { DAY } from '../../values/zone.js';
-import type { Sql, Store } from './store.js';
+import type { Sql } from './sql.js';
+import type { Store } from './store.js';
 
 export interface DueRun {
   task: string;
@@ -17,13 +18,19 @@ export class ScheduleStore {
     return (await this.store.sql<[number]>('SELECT fired_at FROM samovar_schedules WHERE task = ?', task))[0][0];
   }
 
-  /** Advances a schedule and marks its runs as due, unless another server has already done so. */
-  fire(task: string, from: number, to: number, times: ScheduleTime[], keepsEarlier: boolean): Promise<void> {
+  /** Advances a schedule and marks its runs as due, unless another server has already done so. Returns whether it did. */
+  fire(task: string, from: number, to: number, times: ScheduleTime[], keepsEarlier: boolean): Promise<boolean> {
     return this.store.transaction(async (sql) => {
       const move = 'UPDATE samovar_schedules SET fired_at = ? WHERE task = ? AND fired_at = ? RETURNING task';
-      if (!(await sql(move, to, task, from)).length) return;
+      if (!(await sql(move, to, task, from)).length) return false;
       for (const time of times) await add(sql, { task, time }, keepsEarlier);
+      return true;
     });
+  }
+
+  /** Makes a schedule start afresh, so that none of its times before `now` counts as missed. */
+  async restart(task: string, now: number): Promise<void> {
+    await this.store.sql('UPDATE samovar_schedules SET fired_at = ? WHERE task = ?', now, task);
   }
 
   add(due: DueRun): Promise<void> {

@@ -3,31 +3,11 @@ import type { Parameter } from '../../database/encoding/parameters.js';
 import { maskSecrets } from '../../project/secrets.js';
 import { messageOf } from '../../values/errors.js';
 import { connect, isDatabaseUrl } from './location.js';
+import { migrate } from './migrations.js';
 import { restrictLocks } from './privacy.js';
+import type { Cell, Sql } from './sql.js';
 
-/** Each list of statements upgrades the store to the next format. Never edit a list that has been released. */
-const migrations = [
-  [
-    `CREATE TABLE samovar_runs (
-      id TEXT PRIMARY KEY, task TEXT NOT NULL, file TEXT NOT NULL, name TEXT NOT NULL, business_date TEXT NOT NULL,
-      attempt BIGINT NOT NULL, status TEXT NOT NULL, started_at BIGINT NOT NULL, seen_at BIGINT NOT NULL,
-      details TEXT NOT NULL)`,
-    'CREATE INDEX samovar_runs_of_task ON samovar_runs (task, started_at)',
-    'CREATE INDEX samovar_runs_by_start ON samovar_runs (started_at)',
-    `CREATE TABLE samovar_logs (
-      run TEXT NOT NULL, end_line BIGINT NOT NULL, text TEXT NOT NULL, PRIMARY KEY (run, end_line))`,
-    'CREATE TABLE samovar_days (task TEXT NOT NULL, business_date TEXT NOT NULL, PRIMARY KEY (task, business_date))',
-    'CREATE TABLE samovar_schedules (task TEXT PRIMARY KEY, fired_at BIGINT NOT NULL)',
-    'CREATE TABLE samovar_due (task TEXT NOT NULL, schedule_time BIGINT NOT NULL, PRIMARY KEY (task, schedule_time))',
-  ],
-];
-
-const HISTORY_FORMAT = migrations.length;
 const MIGRATION_LOCK = 0x73616d6f;
-
-type Cell = string | number;
-/** Runs a statement and returns its rows. */
-export type Sql = <Row extends Cell[]>(sql: string, ...values: Cell[]) => Promise<Row[]>;
 
 const parameterOf = (value: Cell): Parameter =>
   typeof value === 'number'
@@ -91,15 +71,4 @@ export class Store {
     this.#turn = done.catch(() => undefined);
     return done;
   }
-}
-
-async function migrate(sql: Sql): Promise<void> {
-  const rows = await sql<[number]>('SELECT version FROM samovar_format');
-  const version = rows.at(0)?.[0] ?? 0;
-  if (version === HISTORY_FORMAT) return;
-  if (version > HISTORY_FORMAT)
-    throw new Error(`It has format ${version}, from a later samovar. This one reads up to ${HISTORY_FORMAT}.`);
-  for (const statement of migrations.slice(version).flat()) await sql(statement);
-  await sql('DELETE FROM samovar_format');
-  await sql('INSERT INTO samovar_format VALUES (?)', HISTORY_FORMAT);
 }

@@ -6,6 +6,7 @@ import type { Readable } from 'node:stream';
 import { logFlow } from '../../io/process/log-flow.js';
 import { Log } from '../../sdk/log.js';
 import type { Progress } from '../../tools/run/run-file.js';
+import { withoutLogins } from './logins.js';
 import {
   failedOutcome,
   type Executor,
@@ -26,7 +27,7 @@ export const runInProcess: Executor = async (request, { signal, onStart, onLog, 
   const log = new Log('samovar', request.level, [onLog]);
   const child = fork(createRequire(import.meta.url).resolve('#run-process'), {
     cwd: request.folder,
-    env: { ...process.env, SAMOVAR_USER: undefined, SAMOVAR_PASSWORD: undefined },
+    env: withoutLogins(process.env),
     stdio: ['ignore', 'pipe', 'pipe', 'ipc'],
   });
   // Sending to a dead process fails. That error is ignored, because the exit status explains it.

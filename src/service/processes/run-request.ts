@@ -1,6 +1,6 @@
 import { cluster } from '../../sdk/cluster.js';
 import { bottleneckIn, runWith, type Preparation, type Progress } from '../../tools/run/run-file.js';
-import { FileHashes } from '../history/file-hashes.js';
+import { RunTrace } from '../history/run-trace.js';
 import { asPart, type PartEnd } from '../queue/parts.js';
 import { QueueWorkers } from '../queue/queue-workers.js';
 import type { Outcome, RunRequest, RunWatcher } from './request.js';
@@ -9,11 +9,11 @@ import { underRoot } from './root.js';
 /** Runs a request in this process, which must run nothing else. */
 export async function runRequest(request: RunRequest, watcher: Omit<RunWatcher, 'onStart'>): Promise<Outcome> {
   const { file, root, project, parameters, values = {}, level } = request;
-  const workers = request.queue ? new QueueWorkers(request) : undefined;
+  const trace = new RunTrace();
+  const workers = request.queue ? new QueueWorkers(request, trace) : undefined;
   cluster.workers = workers;
-  const hashes = new FileHashes();
   function withParts({ steps, entries }: Progress): Progress {
-    const own = { steps, entries, files: hashes.files };
+    const own = { steps, entries, ...trace.findings };
     return workers?.withParts(own) ?? own;
   }
   let part: PartEnd | undefined;
@@ -31,7 +31,7 @@ export async function runRequest(request: RunRequest, watcher: Omit<RunWatcher, 
   const options = {
     ...project,
     ...watcher,
-    observer: hashes,
+    observer: trace,
     parameters,
     arguments: request.arguments,
     logLevel: level,

@@ -8,6 +8,7 @@ import type { Progress } from '../../tools/run/run-file.js';
 import { sumOfProgress } from '../../tools/run/statistics.js';
 import { messageOf } from '../../values/errors.js';
 import { platform } from '../../values/platform.js';
+import type { RunTrace } from '../history/run-trace.js';
 import { execute } from '../processes/executor.js';
 import { failedOutcome, type RunRequest } from '../processes/request.js';
 import { separablePartitions } from './partitions.js';
@@ -18,7 +19,10 @@ export class QueueWorkers implements Workers {
   #ended: Progress = { steps: [], entries: [] };
   readonly #underway = new Map<RunRequest, Progress>();
 
-  constructor(private readonly request: RunRequest) {}
+  constructor(
+    private readonly request: RunRequest,
+    private readonly trace: RunTrace,
+  ) {}
 
   /** Adds the progress of the parts to this process's own. */
   withParts(own: Progress): Progress {
@@ -30,6 +34,7 @@ export class QueueWorkers implements Workers {
   }
 
   runChild(parent: Job, definition: Definition, options: ChildOptions): Promise<RunEnd> {
+    this.trace.noteCall(parent, options.log.subject, definition);
     return this.#send(parent, definition, options, parent.signal);
   }
 

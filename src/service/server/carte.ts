@@ -12,11 +12,11 @@ import { SERVLET_VARIABLE } from '../../project/variables.js';
 import { logLevels, logTime } from '../../sdk/log.js';
 import type { StepStatistics } from '../../tools/run/statistics.js';
 import { attempt } from '../../values/errors.js';
-import { failureText } from '../history/history-text.js';
-import { isActive, type RunRecord, type RunStatus, type RunSummary } from '../history/history.js';
+import { failureText, isActive, type RunRecord, type RunStatus, type RunSummary } from '../history/run-record.js';
 import { underRoot } from '../processes/root.js';
 import type { TaskFile } from '../tasks/task-file.js';
 import { taskOf } from '../tasks/task.js';
+import { loginOf } from './guards.js';
 import type { Runner, Started } from './runner.js';
 
 /** Carte's word for each kind of file, in paths, parameters and tags. */
@@ -59,14 +59,15 @@ export function carte(runner: Runner): Hono {
   };
 
   serve('executeJob', async (context, given) => {
-    const { run } = await start(runner, 'job', given);
+    const { run } = await start(runner, 'job', given, callerOf(context));
     return webResult(context, 200, 'Job started', run.id);
   });
   serve('executeTrans', async (context, given) => {
     const folder = newTemporaryFolder('samovar-servlet-');
     const answer = path.join(folder, 'answer');
     try {
-      const { run } = await (await start(runner, 'transformation', given, { [SERVLET_VARIABLE]: answer })).done;
+      const started = await start(runner, 'transformation', given, callerOf(context), { [SERVLET_VARIABLE]: answer });
+      const { run } = await started.done;
       if (run.status !== 'succeeded') return webResult(context, 500, failureText(run), run.id);
       if (!localStats(answer)) return webResult(context, 200, 'Transformation finished', run.id);
       return context.body(new Uint8Array(readLocalFile(answer)), 200, { 'content-type': 'text/plain; charset=UTF-8' });
@@ -78,11 +79,12 @@ export function carte(runner: Runner): Hono {
     serve(`${words[kind]}Status`, async (context, given) => {
       const run = await find(runner, kind, given);
       const from = Math.max(0, Number.parseInt(given.from) || 0);
-      return xml(context, statusOf(run, details(run, from, await runner.history.log(run.id, from))));
+      return xml(context, statusOf(run, details(run, from, await runner.history.logs.read(run.id, from))));
     });
     serve(kind === 'job' ? 'stopJob' : 'stopTrans', async (context, given) => {
       const run = await find(runner, kind, given);
-      if (runner.stop(run.id) || !isActive(run)) return webResult(context, 200, `${nameOf(run)} is stopping.`, run.id);
+      if (runner.stop(run.id, callerOf(context)) || !isActive(run))
+        return webResult(context, 200, `${nameOf(run)} is stopping.`, run.id);
       throw new HTTPException(409, { message: 'Another process has this run.' });
     });
   }
@@ -95,6 +97,7 @@ export function carte(runner: Runner): Hono {
   return app;
 }
 
+const callerOf = (context: Context): string => `${loginOf(context).username} (Carte)`;
 const kindOf = ({ file }: RunSummary): FileKind => (/\.kjb$/i.test(file) ? 'job' : 'transformation');
 const nameOf = ({ name, file }: RunSummary): string => name || path.parse(file).name;
 
@@ -122,7 +125,13 @@ function findPlace(name: string, rep: string | undefined, { folder, common }: Ta
     .find(({ file }) => localStats(file)?.isFile);
 }
 
-function start(runner: Runner, kind: FileKind, given: Record<string, string>, own = {}): Promise<Started> {
+function start(
+  runner: Runner,
+  kind: FileKind,
+  given: Record<string, string>,
+  startedBy: string,
+  own = {},
+): Promise<Started> {
   const { folder, common } = runner.taskFile;
   const { rep, level: levelName, [words[kind]]: name } = given;
   if (!name) throw new HTTPException(400, { message: `The parameter "${words[kind]}" is missing.` });
@@ -136,14 +145,19 @@ function start(runner: Runner, kind: FileKind, given: Record<string, string>, ow
   const values = Object.fromEntries(Object.entries(given).filter(([key]) => !reservedKeys.includes(key)));
   // Retries are off, because the caller has its own and polls a single run id.
   const task = taskOf(path.relative(folder, file), folder, common, { file, level, repository, retries: 0 });
-  return runner.start(task, { values: { ...values, ...own }, allowsUnsetOutputs: true, repositoryName: rep });
+  return runner.start(task, {
+    startedBy,
+    values: { ...values, ...own },
+    allowsUnsetOutputs: true,
+    repositoryName: rep,
+  });
 }
 
 /** Finds a run by its id. Without an id, finds the latest run whose job, transformation or file has the name. */
 async function find({ history }: Runner, kind: FileKind, { id, name }: Record<string, string>): Promise<RunRecord> {
   const isNamed = (run: RunSummary): boolean =>
     kindOf(run) === kind && [run.name, path.parse(run.file).name, path.basename(run.file)].includes(name);
-  const run = await history.find(id || ((await history.list(RECENT)).find(isNamed)?.id ?? ''));
+  const run = await history.runs.find(id || ((await history.list(RECENT)).find(isNamed)?.id ?? ''));
   if (run && kindOf(run) === kind) return run;
   throw new HTTPException(404, { message: `The ${kind} ${name ?? id ?? ''} could not be found.` });
 }

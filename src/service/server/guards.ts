@@ -1,13 +1,23 @@
-import type { HonoRequest, MiddlewareHandler } from 'hono';
+import type { Context, HonoRequest, MiddlewareHandler } from 'hono';
 import { HTTPException } from 'hono/http-exception';
+import { auth } from 'hono/utils/basic-auth';
+import { timingSafeEqual } from 'hono/utils/buffer';
+import type { Login } from '../processes/logins.js';
+
+/** Carte's actions take effect on a GET too, and its questions may come as a POST. */
+function changesSomething({ method, path }: HonoRequest): boolean {
+  if (path.startsWith('/kettle/')) return !/^\/kettle\/(status|\w+Status)\/?$/.test(path);
+  return method !== 'GET' && method !== 'HEAD';
+}
 
 /**
  * Guards against cross-site request forgery. A browser sends the stored password with the requests of any page, so
- * only this server's own pages are allowed. Over plain HTTP a browser may send no origin at all. It may then read
- * pages, but not call Carte's actions, which take effect on a GET.
+ * another site may only link to ours. Over plain HTTP a browser may send no origin at all, and may then only read.
  */
 export const ownPagesOnly: MiddlewareHandler = async ({ req }, next) => {
-  if (!isFromOwnPage(req)) throw new HTTPException(403, { message: "Requests from other sites' pages are refused." });
+  const isLink = !changesSomething(req) && !/^\/(api|kettle|metrics)\b/.test(req.path);
+  if (!isLink && !isFromOwnPage(req))
+    throw new HTTPException(403, { message: "Requests from other sites' pages are refused." });
   await next();
 };
 
@@ -19,6 +29,24 @@ function isFromOwnPage(request: HonoRequest): boolean {
   if (source) return URL.parse(source)?.host === request.header('host');
 
   const isBrowser = /Gecko|Trident|Presto/.test(request.header('user-agent') ?? '');
-  const isReadOnly = request.method === 'GET' && !/^\/kettle\/(?!status|\w+Status)/.test(request.path);
-  return !isBrowser || isReadOnly;
+  return !isBrowser || !changesSomething(request);
 }
+
+/** Asks for one of the logins, and lets a viewer change nothing. */
+export const loggedIn =
+  (logins: readonly Login[]): MiddlewareHandler =>
+  async (context, next) => {
+    const given = auth(context.req.raw);
+    const login = logins.find(({ username }) => username === given?.username);
+    const isRight = await timingSafeEqual(login?.password ?? '', given?.password ?? '');
+    if (!login || !isRight) {
+      context.header('www-authenticate', 'Basic realm="samovar", charset="UTF-8"');
+      throw new HTTPException(401, { message: 'The user or password is wrong.' });
+    }
+    if (login.isViewer && changesSomething(context.req))
+      throw new HTTPException(403, { message: 'This login may only look.' });
+    context.set('login', login);
+    await next();
+  };
+
+export const loginOf = (context: Context): Login => context.get('login') as Login;

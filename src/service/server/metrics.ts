@@ -2,7 +2,7 @@ import { Counter, Gauge, Histogram, Registry } from 'prom-client';
 import type { Runner } from './runner.js';
 import type { Scheduler } from './scheduler.js';
 
-/** Prometheus metrics of the runs since the server started. */
+/** Prometheus metrics of the runs since the server started. The last successes come from the history. */
 export function metricsOf(runner: Runner, scheduler: Scheduler): Registry {
   const registry = new Registry();
   const metric = (
@@ -17,7 +17,14 @@ export function metricsOf(runner: Runner, scheduler: Scheduler): Registry {
   });
   const runs = new Counter(metric('runs_total', 'Runs that have ended, by their last attempt.', 'task', 'status'));
   const rows = new Counter(metric('rows_total', 'Rows that steps handled.', 'task', 'counter'));
-  const success = new Gauge(metric('last_success_timestamp_seconds', 'When a task last succeeded.', 'task'));
+  new Gauge({
+    ...metric('last_success_timestamp_seconds', 'When a task last succeeded.', 'task'),
+    async collect() {
+      // While the history cannot be read, the last values stay. The scheduler logs the cause.
+      const states = await runner.history.tasks.states().catch(() => []);
+      for (const [task, { succeededAt }] of states) if (succeededAt) this.set({ task }, succeededAt / 1000);
+    },
+  });
   const seconds = new Histogram({
     ...metric('run_duration_seconds', 'How long the last attempt took.', 'task'),
     buckets: [1, 10, 60, 300, 900, 3600, 14_400],
@@ -33,14 +40,14 @@ export function metricsOf(runner: Runner, scheduler: Scheduler): Registry {
   new Gauge({
     ...metric('next_run_timestamp_seconds', 'When a schedule next fires.', 'task'),
     collect() {
-      for (const [task, instant] of scheduler.next) this.set({ task }, instant / 1000);
+      this.reset();
+      for (const [task, instant] of scheduler.next) if (instant < Infinity) this.set({ task }, instant / 1000);
     },
   });
 
   runner.onFinished = ({ task, status, startedAt, seenAt, steps }) => {
     runs.inc({ task, status });
     seconds.observe({ task }, (seenAt - startedAt) / 1000);
-    if (status === 'succeeded') success.set({ task }, seenAt / 1000);
     for (const counter of ['input', 'output', 'updated', 'rejected'] as const)
       for (const step of steps) rows.inc({ task, counter }, step[counter]);
   };

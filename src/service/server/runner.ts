@@ -1,14 +1,14 @@
-import { scheduleTimeAt, type ScheduleTime } from '../../project/task-dates.js';
+import { businessDateOf, scheduleTimeAt, type ScheduleTime } from '../../project/task-dates.js';
 import type { Log } from '../../sdk/log.js';
 import { messageOf } from '../../values/errors.js';
-import type { History, RunRecord } from '../history/history.js';
-import { ScheduleStore } from '../history/schedule-store.js';
+import type { History } from '../history/history.js';
+import type { RunRecord } from '../history/run-record.js';
 import { execute } from '../processes/executor.js';
 import type { Executor } from '../processes/request.js';
 import { underRoot } from '../processes/root.js';
 import { runTask, type TaskOutcome } from '../tasks/run-task.js';
 import type { TaskFile } from '../tasks/task-file.js';
-import type { Task } from '../tasks/task.js';
+import { hasSchedule, type Task } from '../tasks/task.js';
 import { Semaphore } from './semaphore.js';
 
 /** How many runs may wait for a slot. */
@@ -17,6 +17,9 @@ const MAX_WAITING = 100;
 export class BusyError extends Error {}
 
 export interface StartOptions {
+  startedBy: string;
+  /** Whether the tasks that follow it stay as they are. By default they become due. */
+  isAlone?: boolean;
   time?: ScheduleTime;
   values?: Record<string, string>;
   allowsUnsetOutputs?: boolean;
@@ -32,26 +35,27 @@ export interface Started {
 /** A task from its first attempt to its last. */
 interface ActiveTask {
   task: Task;
+  businessDate: string;
   attempts: RunRecord[];
   stopping: AbortController;
+  done?: Promise<TaskOutcome>;
   ended?: Promise<unknown>;
 }
 
 /** Starts and stops the server's runs, and limits how many are active at once. */
 export class Runner {
-  readonly scheduleStore: ScheduleStore;
   onFinished: (run: RunRecord) => void = () => undefined;
   readonly #underway = new Set<ActiveTask>();
   readonly #slots: Semaphore;
   #isClosed = false;
 
   constructor(
-    readonly taskFile: TaskFile,
+    /** A run keeps the settings that it started with when this is replaced. */
+    public taskFile: TaskFile,
     readonly history: History,
     private readonly concurrency: number,
     private readonly log: Log,
   ) {
-    this.scheduleStore = new ScheduleStore(history.store);
     this.#slots = new Semaphore(concurrency);
   }
 
@@ -64,16 +68,27 @@ export class Runner {
     return this.#isClosed || this.#underway.size >= this.concurrency + MAX_WAITING;
   }
 
-  isRunning(task: Task): boolean {
-    return [...this.#underway].some((each) => each.task === task);
+  isRunning({ name }: Task): boolean {
+    return [...this.#underway].some(({ task }) => task.name === name);
+  }
+
+  /** The outcome to come, if a task is under way for a date. */
+  outcomeOf({ name }: Task, date: string): Promise<TaskOutcome> | undefined {
+    return [...this.#underway].find(({ task, businessDate }) => task.name === name && businessDate === date)?.done;
   }
 
   /** Resolves once the run is in the history. */
-  async start(task: Task, { time = scheduleTimeAt(Date.now(), task.zone), ...given }: StartOptions): Promise<Started> {
+  async start(task: Task, options: StartOptions): Promise<Started> {
+    const { time = scheduleTimeAt(Date.now(), task.zone), startedBy, isAlone, ...given } = options;
     const root = this.taskFile.folder;
     underRoot(root, task.file);
     if (this.isFull) throw new BusyError('The server takes no more runs for now.');
-    const underway: ActiveTask = { task, attempts: [], stopping: new AbortController() };
+    const underway: ActiveTask = {
+      task,
+      businessDate: businessDateOf(time),
+      attempts: [],
+      stopping: new AbortController(),
+    };
     this.#underway.add(underway);
     const inSlot: Executor = (request, watcher) => this.#slots.use(watcher.signal, () => execute(request, watcher));
     return new Promise((resolve, reject) => {
@@ -82,14 +97,16 @@ export class Runner {
         execute: inSlot,
         signal: underway.stopping.signal,
         time,
-        request: { ...given, root, isScheduled: task.schedule !== undefined },
+        startedBy,
+        request: { ...given, root, isScheduled: hasSchedule(task) },
         onLog: ({ subject, level, text }) => subject === task.name && level === 'Error' && this.log.error(text),
         onRecorded: async (run) => {
           if (underway.attempts.push(run) > 1) return;
-          await this.#makeFollowersDue(task, time);
+          if (!isAlone) await this.#makeFollowersDue(task, time).catch((error) => this.log.error(messageOf(error)));
           resolve({ run, done });
         },
       });
+      underway.done = done;
       underway.ended = done
         .then(({ run }) => {
           this.log.basic(`${task.name} ${run.status} for ${run.businessDate} (run ${run.id}).`);
@@ -104,9 +121,9 @@ export class Runner {
   }
 
   /** Stops the task that the attempt belongs to. Returns false if there is no such task. */
-  stop(id: string): boolean {
+  stop(id: string, by: string): boolean {
     const underway = this.#findByAttempt(id);
-    underway?.stopping.abort();
+    underway?.stopping.abort(by);
     return Boolean(underway);
   }
 
@@ -114,9 +131,9 @@ export class Runner {
     return Boolean(this.#findByAttempt(id));
   }
 
-  async close(): Promise<void> {
+  async close(by: string): Promise<void> {
     this.#isClosed = true;
-    for (const { stopping } of this.#underway) stopping.abort();
+    for (const { stopping } of this.#underway) stopping.abort(by);
     await Promise.all([...this.#underway].map(async ({ ended }) => ended));
   }
 
@@ -126,11 +143,12 @@ export class Runner {
 
   /** Dependent tasks become due when the task starts, so that a crash just after its success cannot lose them. */
   async #makeFollowersDue({ name }: Task, time: ScheduleTime): Promise<void> {
-    for (const task of this.taskFile.tasks.values()) {
-      if (task.schedule !== undefined || !task.after?.includes(name)) continue;
-      await this.scheduleStore
-        .add({ task: task.name, time })
-        .catch((error: unknown) => this.log.error(messageOf(error)));
-    }
+    const followers = [...this.taskFile.tasks.values()].filter(
+      (task) => !hasSchedule(task) && task.after?.includes(name),
+    );
+    if (!followers.length) return;
+    const states = await this.history.tasks.states();
+    for (const follower of followers)
+      if (!states.get(follower.name)?.paused) await this.history.schedules.add({ task: follower.name, time });
   }
 }

@@ -1,32 +1,35 @@
-import { once } from 'node:events';
-import type { Server } from 'node:http';
-import type { AddressInfo } from 'node:net';
-import { createAdaptorServer } from '@hono/node-server';
 import { Hono } from 'hono';
-import { basicAuth } from 'hono/basic-auth';
 import { bodyLimit } from 'hono/body-limit';
 import { HTTPException } from 'hono/http-exception';
-import { secureHeaders } from 'hono/secure-headers';
 import { maskSecrets } from '../../project/secrets.js';
 import type { Log } from '../../sdk/log.js';
 import { messageOf } from '../../values/errors.js';
 import { History } from '../history/history.js';
-import { OutsideRootError, underRoot } from '../processes/root.js';
+import type { Login } from '../processes/logins.js';
+import { OutsideRootError } from '../processes/root.js';
 import type { TaskFile } from '../tasks/task-file.js';
+import { listen } from '../web/listen.js';
+import { assets, page, pageHeaders } from '../web/web-app.js';
+import { api } from './api/api.js';
+import { wholeLog } from './api/logs.js';
+import { refuse } from './api/requests.js';
+import type { Service } from './api/service.js';
+import { Backfills } from './backfills.js';
 import { carte, webResult } from './carte.js';
-import { ownPagesOnly } from './guards.js';
+import { loggedIn, ownPagesOnly } from './guards.js';
 import { metricsOf } from './metrics.js';
-import { pagePolicy } from './page-frame.js';
-import { pages } from './pages.js';
+import { Reloader } from './reloader.js';
 import { BusyError, Runner } from './runner.js';
 import { Scheduler } from './scheduler.js';
 
 const MAX_BODY_BYTES = 64 * 1024;
+/** The paths at which the operations page has a view. */
+const VIEWS = ['/', '/task', '/runs', '/runs/:id', '/files'];
 
 export interface ServerOptions {
   host: string;
   port: number;
-  login: { username: string; password: string };
+  logins: readonly Login[];
   concurrency: number;
   log: Log;
   /** Stops the server, and its runs with it. */
@@ -34,49 +37,46 @@ export interface ServerOptions {
 }
 
 /** Serves a folder and runs its tasks on their schedules, until the signal is aborted. */
-export async function serve(taskFile: TaskFile, options: ServerOptions): Promise<void> {
-  const { host, log, signal } = options;
-  for (const { file } of taskFile.tasks.values()) underRoot(taskFile.folder, file);
+export async function serve(readTaskFile: () => TaskFile, options: ServerOptions): Promise<void> {
+  const { log } = options;
+  const taskFile = readTaskFile();
   const history = await History.open(taskFile.common.history);
   const runner = new Runner(taskFile, history, options.concurrency, log);
   const scheduler = new Scheduler(runner, log);
-  const server = createAdaptorServer({ fetch: application(runner, scheduler, options).fetch }) as Server;
-  await once(server.listen(options.port, host), 'listening');
-  const { port } = server.address() as AddressInfo;
-  log.minimal(`Serving ${taskFile.folder} at http://${host.includes(':') ? `[${host}]` : host}:${port}/`);
-  await scheduler.run(signal);
+  const backfills = new Backfills(runner, log);
+  const service = { runner, scheduler, backfills, reloader: new Reloader(readTaskFile, taskFile, scheduler), log };
+  const [server, url] = await listen(application(service, options.logins), options.host, options.port);
+  log.minimal(`Serving ${taskFile.folder} at ${url}`);
+  await scheduler.run(options.signal);
   server.close();
-  await runner.close();
+  const by = "the server's shutdown";
+  await Promise.all([backfills.close(by), runner.close(by), scheduler.close()]);
   await history.close();
 }
 
-function application(runner: Runner, scheduler: Scheduler, { login, log }: ServerOptions): Hono {
+function application(service: Service, logins: readonly Login[]): Hono {
+  const { runner, scheduler, log } = service;
   const metrics = metricsOf(runner, scheduler);
-  const tooLarge = (): never => {
-    throw new HTTPException(413, { message: 'The request is too large.' });
-  };
   return new Hono({ strict: false })
-    .use(secureHeaders({ referrerPolicy: 'same-origin', strictTransportSecurity: false }))
-    .use(async (context, next) => {
-      context.header('content-security-policy', pagePolicy);
-      context.header('cache-control', 'no-store');
+    .use(pageHeaders, async (context, next) => {
       await next();
+      if (!context.req.path.startsWith('/assets/')) context.header('cache-control', 'no-store');
     })
-    .use(ownPagesOnly, basicAuth({ ...login, realm: 'samovar' }))
-    .use(bodyLimit({ maxSize: MAX_BODY_BYTES, onError: tooLarge }))
-    .get('/health', (context) => context.text(maskSecrets(scheduler.problem ?? 'ok'), scheduler.problem ? 503 : 200))
+    .get('/health', (context) => (scheduler.problem ? context.text('unavailable', 503) : context.text('ok')))
+    .use(ownPagesOnly, loggedIn(logins))
+    .use(bodyLimit({ maxSize: MAX_BODY_BYTES, onError: () => refuse(413, 'The request is too large.') }))
     .get('/metrics', async (context) =>
       context.body(await metrics.metrics(), 200, { 'content-type': metrics.contentType }),
     )
     .route('/kettle', carte(runner))
-    .route('/', pages(runner, scheduler))
-    .notFound(() => {
-      throw new HTTPException(404, { message: 'There is no such page.' });
-    })
+    .route('/api', api(service))
+    .get('/runs/:id/log', (context) => wholeLog(context, runner, context.req.param('id')))
+    .get('/assets/*', assets)
+    .on('GET', VIEWS, page('operations'))
+    .notFound(() => refuse(404, 'There is no such page.'))
     .onError((error, context) => {
       const status = httpStatusOf(error);
-      const message = status === 401 ? 'The user or password is wrong.' : maskSecrets(messageOf(error));
-      if (status === 401) context.header('www-authenticate', 'Basic realm="samovar", charset="UTF-8"');
+      const message = maskSecrets(messageOf(error));
       if (status === 500) log.error(message);
       return context.req.path.startsWith('/kettle')
         ? webResult(context, status, message)

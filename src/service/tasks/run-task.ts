@@ -8,17 +8,22 @@ import { asSupervised, type Progress } from '../../tools/run/run-file.js';
 import { messageOf } from '../../values/errors.js';
 import { alertOfRun } from '../alerts/task-alerts.js';
 import { maskingWebhooks } from '../alerts/masking-webhooks.js';
-import type { History, RunRecord } from '../history/history.js';
+import type { History } from '../history/history.js';
 import { historyIn } from '../history/location.js';
 import { tryLock } from '../history/lock.js';
-import { finalStatus, Recording } from '../history/recording.js';
+import { finalStatus, localUser, Recording, type Start } from '../history/recording.js';
+import type { RunConditions, RunRecord } from '../history/run-record.js';
 import { failedOutcome, type Executor, type Outcome, type RunRequest } from '../processes/request.js';
 import type { Task } from './task.js';
 
 export interface TaskContext {
   history?: History;
   execute: Executor;
+  /** If the reason for its abort is a text, that says who stopped the task. */
   signal: AbortSignal;
+  /** It defaults to the user of this process. */
+  startedBy?: string;
+  unrecorded?: RunConditions['unrecorded'];
   /** The schedule time. It defaults to now. */
   time?: ScheduleTime;
   /** Additions to the request that is built from the task. */
@@ -38,17 +43,11 @@ export async function runTask(task: Task, context: TaskContext): Promise<TaskOut
   const { signal, onLog } = context;
   const time = context.time ?? scheduleTimeAt(Date.now(), task.zone);
   const request = requestOf(task, time, context.request);
-  const { variables } = request.project;
   const log = new Log(task.name, 'Minimal', onLog ? [onLog] : []);
   const execute = maskingWebhooks(task, context.execute);
-  const record = async (attempt: number): Promise<Recording> => {
-    const parameters = {
-      [task['date-param']]: businessDateOf(time),
-      ...context.request?.values,
-      ...request.parameters,
-    };
-    const start = { task: task.name, file: task.file, businessDate: businessDateOf(time), attempt, parameters };
-    const recording = await Recording.start(context.history, { ...start, variables }, task.keep, log);
+  const record = async (attempt: number, firstAttempt?: string): Promise<Recording> => {
+    const start = { ...startOf(task, time, request, context), attempt, firstAttempt };
+    const recording = await Recording.start(context.history, start, task.keep, log);
     await context.onRecorded?.(recording.run);
     return recording;
   };
@@ -59,13 +58,24 @@ export async function runTask(task: Task, context: TaskContext): Promise<TaskOut
     return { ...outcome, run: await (await record(1)).finish(outcome.report, 'skipped') };
   }
   try {
-    for (let attempt = 1; ; attempt++) {
-      const recording = await record(attempt);
+    let recording = await record(1);
+    for (;;) {
+      const { attempt, firstAttempt } = recording.run;
       const outcome = await attemptRun(request, recording, { ...context, execute });
-      const run = await recording.finish(outcome.report, finalStatus(outcome.report.ok, signal.aborted));
-      if (run.status === 'failed' && !outcome.cannotRun && attempt <= task.retries) {
+      const status = finalStatus(outcome.report.ok, signal.aborted);
+      const retries = status === 'failed' && !outcome.cannotRun && attempt <= task.retries;
+      const run = await recording.finish(outcome.report, status, {
+        retryAt: retries ? Date.now() + task['retry-delay'] : 0,
+        stoppedBy: status === 'stopped' ? stopperOf(signal) : '',
+      });
+      if (retries) {
         log.minimal(`Attempt ${attempt} failed. The next starts in ${task['retry-delay'] / 1000} s.`);
-        if (await sleep(task['retry-delay'], true, { signal }).catch(() => false)) continue;
+        if (await sleep(task['retry-delay'], true, { signal }).catch(() => false)) {
+          const failed = recording;
+          recording = await record(attempt + 1, firstAttempt).finally(() => failed.endWait());
+          continue;
+        }
+        await recording.endWait(stopperOf(signal));
       }
       for (const problem of await alertOfRun(task, run, outcome.report, Boolean(context.history))) log.error(problem);
       return { ...outcome, run };
@@ -73,6 +83,23 @@ export async function runTask(task: Task, context: TaskContext): Promise<TaskOut
   } finally {
     await lock?.release();
   }
+}
+
+const stopperOf = ({ reason }: AbortSignal): string => (typeof reason === 'string' ? reason : 'a signal');
+
+/** What the history keeps of how a task was started. */
+function startOf(task: Task, time: ScheduleTime, request: RunRequest, context: TaskContext): Omit<Start, 'attempt'> {
+  const { level, repository, retries } = task;
+  const { startedBy = localUser(), unrecorded } = context;
+  const { allowsUnsetOutputs, repositoryName } = request;
+  return {
+    task: task.name,
+    file: task.file,
+    startedBy,
+    parameters: { [task['date-param']]: businessDateOf(time), ...context.request?.values, ...request.parameters },
+    variables: request.project.variables,
+    conditions: { time, level, attempts: retries + 1, repository, repositoryName, allowsUnsetOutputs, unrecorded },
+  };
 }
 
 async function attemptRun(request: RunRequest, recording: Recording, context: TaskContext): Promise<Outcome> {

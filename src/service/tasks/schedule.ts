@@ -12,10 +12,14 @@ import type { Task } from './task.js';
 /** Returns the first instant after the given one at which a task is due, or Infinity. */
 export type Schedule = (after: number) => number;
 
-export function scheduleOf({ name, file, schedule, zone }: Task): Schedule | undefined {
-  if (schedule === undefined) return undefined;
+/** A task with several schedules is due at the times of each. */
+export function scheduleOf({ name, file, schedule: patterns = [], zone }: Task): Schedule | undefined {
+  if (!patterns.length) return undefined;
   try {
-    return schedule === 'start' ? startTimer(file, zoneNamed(zone)) : cronSchedule(schedule, zoneNamed(zone));
+    const schedules = patterns.map((pattern) =>
+      pattern === 'start' ? startTimer(file, zoneNamed(zone)) : cronSchedule(pattern, zoneNamed(zone)),
+    );
+    return (after) => Math.min(...schedules.map((schedule) => schedule(after)));
   } catch (error) {
     throw new Error(`The schedule of ${name} is wrong: ${messageOf(error)}`, { cause: error });
   }

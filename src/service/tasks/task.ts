@@ -29,6 +29,8 @@ export type Task = Settings &
     scope?: ProjectScope;
   };
 
+export const hasSchedule = ({ schedule = [] }: Task): boolean => schedule.length > 0;
+
 /** Later layers override earlier ones. Their parameters, variables, connections, endpoints, paths and plugins are merged. */
 export function taskOf(name: string, folder: string, ...layers: Partial<Task>[]): Task {
   const merged = Object.assign({ ...defaults }, ...layers) as Task;

@@ -37,11 +37,29 @@ export interface FileHash {
   sha256: string;
 }
 
+/** A job entry or step that has run another file. */
+export interface Call {
+  file: string;
+  caller: string;
+  child: string;
+}
+
+/** The row that a step failed on. Its values are shortened and masked. */
+export interface FailedRow {
+  file: string;
+  step: string;
+  number: number;
+  fields: { name: string; type: string; value: string | null }[];
+}
+
 export interface Progress {
   steps: StepStatistics[];
   entries: EntryStatistics[];
   /** Each version of each job and transformation that has run. Only tasks and recorded runs have it. */
   files?: FileHash[];
+  /** Only tasks and recorded runs have these two as well. */
+  calls?: Call[];
+  failedRows?: FailedRow[];
 }
 
 /** The rows that a step has handled, however they came and went. */
@@ -149,8 +167,19 @@ export function sumOfProgress(all: readonly Progress[]): Progress {
       ownSeconds: entry.ownSeconds + ownSeconds,
     });
   }
-  const files = new Map(all.flatMap((each) => each.files ?? []).map((hash) => [hash.file + hash.sha256, hash]));
-  return { steps: [...steps.values()], entries: [...entries.values()], files: [...files.values()] };
+  const distinct = <T>(itemsOf: (each: Progress) => T[] | undefined, keyOf: (item: T) => string): T[] => [
+    ...new Map(all.flatMap((each) => itemsOf(each) ?? []).map((item) => [keyOf(item), item])).values(),
+  ];
+  return {
+    steps: [...steps.values()],
+    entries: [...entries.values()],
+    files: distinct((each) => each.files, JSON.stringify),
+    calls: distinct((each) => each.calls, JSON.stringify),
+    failedRows: distinct(
+      (each) => each.failedRows,
+      ({ file, step }) => `${file}\0${step}`,
+    ),
+  };
 }
 
 function addSteps(totals: Map<string, StepStatistics>, { definition: { file, name }, steps }: Transformation): void {
