@@ -197,5 +197,18 @@ describe('the command', () => {
       0,
     ]);
     expect(await page.locator('pre').textContent()).toContain(`Step "${name}" (Table output), renamed from "store"`);
+    expect(await page.locator('figure').last().getByText('<script>').last().isVisible()).toBe(true);
+  });
+
+  test('the page of many files opens as a list, whose items unfold', async () => {
+    const versions = [1, 2].flatMap((commit) => [...'abcdef'].map((name) => [`${commit}/${name}.ktr`, file(commit)]));
+    const folder = scratch({ ...Object.fromEntries(versions), '2/new.ktr': file(3) });
+    await command('samovar', ['diff', '1', '2', '--html', 'diff.html'], { cwd: folder });
+    const page = await newPage();
+    await page.goto(pathToFileURL(path.join(folder, 'diff.html')).href);
+    expect(await page.locator('body').innerText()).toContain('6 files changed, 1 file added.');
+    expect(await page.locator('svg:visible').count()).toBe(0);
+    await page.getByText('c.ktr').click();
+    expect(await page.locator('svg:visible').count()).toBe(2);
   });
 });

@@ -5,7 +5,7 @@ import { printable } from './table.js';
 
 const SIGNS = { added: '+', removed: '-', renamed: '~', changed: '~' };
 
-export const fileHeading = ({ path, action, oldPath }: FileChange): string =>
+const fileHeading = ({ path, action, oldPath }: FileChange): string =>
   action === 'moved' ? `${path}: moved from ${oldPath}` : `${path}: ${action}`;
 
 function partHeading({ action, kind, name, oldName, type }: PartChange): string {

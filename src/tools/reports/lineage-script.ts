@@ -31,6 +31,10 @@ function make(tag, attributes, ...children) {
 }
 const linkTo = (item, text) => make('a', { href: '#' + item.id, title: fullName(item) }, text ?? (item.kind === 'column' ? fullName(item) : shortName(item)));
 
+const folderOf = (item) => item.name.split(/[\\/]/).slice(-3, -1).join('/');
+const namesakes = new Map();
+for (const item of items.values()) namesakes.set(shortName(item), (namesakes.get(shortName(item)) ?? 0) + 1);
+
 const GROUPS = [
   ['Entry points', (item) => item.isEntryPoint],
   ['Tables', (item) => item.kind === 'table'],
@@ -50,6 +54,7 @@ function list() {
     const links = group.slice(0, MOST_LISTED).map((item) => {
       const link = make('a', { href: '#' + item.id, class: item.kind, title: fullName(item) }, shortName(item));
       if (item.kind === 'column' || item.detail) link.append(make('small', {}, caption(item)));
+      else if (isPath(item) && namesakes.get(shortName(item)) > 1) link.append(make('small', {}, folderOf(item)));
       return link;
     });
     if (group.length > MOST_LISTED) links.push(make('p', {}, 'Search to find the others.'));
@@ -86,11 +91,35 @@ function layersAround(chosen) {
   return { layers: [...before.reverse(), [chosen], ...after], left };
 }
 
+/** Each box stands as near as it can to the first box that leads to it from the middle, so that few arrows cross. */
+function placesIn(layers, chosen) {
+  const middle = layers.findIndex((layer) => layer[0] === chosen);
+  const at = new Map([[chosen, { x: 12 + middle * ACROSS, y: 0 }]]);
+  const outwards = layers.map((_, i) => i).filter((i) => i !== middle).sort((a, b) => Math.abs(a - middle) - Math.abs(b - middle));
+  for (const i of outwards) {
+    const inner = layers[i < middle ? i + 1 : i - 1];
+    const isBeside = (item, other) => (i < middle ? item.outOf.some(({ to }) => to === other) : item.into.some(({ from }) => from === other));
+    let next = -Infinity;
+    const placed = new Set();
+    for (const anchor of inner.toSorted((a, b) => at.get(a).y - at.get(b).y)) {
+      const own = layers[i].filter((item) => !placed.has(item) && isBeside(item, anchor));
+      if (own.length) next = Math.max(next, at.get(anchor).y - ((own.length - 1) * DOWN) / 2);
+      for (const item of own) {
+        placed.add(item);
+        at.set(item, { x: 12 + i * ACROSS, y: next });
+        next += DOWN;
+      }
+    }
+  }
+  const top = Math.min(...[...at.values()].map(({ y }) => y));
+  for (const place of at.values()) place.y += 12 - top;
+  return at;
+}
+
 function drawing(chosen) {
   const { layers, left } = layersAround(chosen);
-  const height = Math.max(...layers.map((layer) => layer.length)) * DOWN + 16;
-  const at = new Map(layers.flatMap((layer, i) =>
-    layer.map((item, j) => [item, { x: 12 + i * ACROSS, y: (height - layer.length * DOWN) / 2 + j * DOWN + 4 }])));
+  const at = placesIn(layers, chosen);
+  const height = Math.max(...[...at.values()].map(({ y }) => y)) + HEIGHT + 12;
   const arrows = [...at.keys()].flatMap((item) => item.outOf).filter(({ from, to, kind }) =>
     at.has(to) && /reads|writes|calls|value/.test(kind) && Math.abs(at.get(to).x - at.get(from).x) === ACROSS);
   const paths = arrows.map(({ from, to, kind, steps }) => {
@@ -99,7 +128,8 @@ function drawing(chosen) {
     const [y1, y2, middle] = [start.y + HEIGHT / 2, end.y + HEIGHT / 2, (x1 + x2) / 2];
     return make('svg:path', { class: kind, d: ['M', x1, y1, 'C', middle, y1, middle, y2, x2, y2].join(' ') }, make('svg:title', {}, steps));
   });
-  const boxes = [...at].map(([item, { x, y }]) => {
+  const boxes = layers.flat().map((item) => {
+    const { x, y } = at.get(item);
     const classes = [item.kind, item === chosen ? 'chosen' : '', isFile(item) && item.detail ? 'faulty' : ''];
     const box = make('svg:a', { href: '#' + item.id, class: classes.join(' ') },
       make('svg:title', {}, fullName(item)),
@@ -138,14 +168,14 @@ function neighbours(item, kind, side) {
   }
   if (kind === 'influence' || kind === 'unknown') return section(HEADINGS[side][kind], byDataset([...steps.keys()]));
   const rows = [...steps].sort(([a], [b]) => isSetting(a) - isSetting(b));
-  return section(HEADINGS[side][kind], rows.map(([other, names]) => row(linkTo(other), other.kind === 'column' ? '' : caption(other), names.join(', '))));
+  return section(HEADINGS[side][kind], rows.map(([other, names]) => row(linkTo(other), other.kind === 'column' ? '' : caption(other), names.length ? 'through ' + names.join(', ') : '')));
 }
 
 function show() {
   const all = [...items.values()];
   const reach = (each) => layersAround(each).layers.flat().length;
-  const busiest = all.filter((each) => each.isEntryPoint).sort((a, b) => reach(b) - reach(a))[0];
-  const item = (location.hash && items.get(Number(location.hash.slice(1)))) || busiest || all[0];
+  const starts = all.filter(all.some((each) => each.isEntryPoint) ? (each) => each.isEntryPoint : isFile);
+  const item = (location.hash && items.get(Number(location.hash.slice(1)))) || starts.sort((a, b) => reach(b) - reach(a))[0];
   const sourcesOf = (column) => [...new Set(column.into.filter(({ kind }) => kind === 'value').map(({ from }) => fullName(from)))];
   const main = document.querySelector('main');
   main.replaceChildren(
