@@ -4,9 +4,12 @@ import { DatabaseSync } from '@photostructure/sqlite';
 import { describe, expect, test } from 'vitest';
 import { namesDefinedBy } from '../src/database/schema/defined-names.js';
 import { check } from '../src/index.js';
+import { hasFailed } from '../src/tools/check/report.js';
 import { ddl } from '../src/tools/ddl/ddl.js';
 import { allCases } from './support/cases/catalog.js';
 import { insertingSteps, runOnCreatedTables } from './support/cases/created-tables.js';
+import { databaseVariables } from './support/cases/run-case.js';
+import { readSetup } from './support/cases/tables.js';
 import { databaseKinds, useDatabases } from './support/databases.js';
 import { grid, kjb, ktr, scratch } from './support/files.js';
 import { command, run } from './support/run.js';
@@ -29,16 +32,33 @@ async function findingsOf(files, options = {}) {
 const statementsOf = async (text, options = {}) =>
   (await ddl(scratch({ 'a.ktr': text }), options)).tables.flatMap(({ statements }) => statements);
 
-/** With SAMOVAR_ALL_DDL_CASES=Y, every case that inserts rows is run. */
+/** With SAMOVAR_ALL_SCHEMA_CASES=Y, every case that inserts rows is run. */
 const SAMPLE =
   /table-output-all-types|dimension-first-load|combination-lookup-(auto|hash)|insert-update-date-precision/;
-/** These cannot log in, cut the time off on purpose, or fail unless the table has its old rows. */
-const LEFT_OUT = /wrong-password|truncate-date-mask|synchronize-perform-lookup/;
+/** What some cases need so that they write their rows. */
+const rightPassword = { edit: [/<password>.*?</, '<password>${DB_PASSWORD}<'] };
+const NEEDS = {
+  'db/connection-wrong-password-mysql': rightPassword,
+  'db/connection-wrong-password-pg': rightPassword,
+  'db/synchronize-perform-lookup-mysql': {
+    startsWith: "INSERT INTO t (id, name) VALUES (1, 'same'), (2, 'old'), (3, 'untouched')",
+  },
+  'db/pg-bulk-loader-truncate-date-mask-pg': {
+    expected: (type, value) => (type === 'Date' && value ? value.replace(/T.*/, 'T00:00:00Z') : value),
+  },
+};
 const cases = [];
 for (const each of allCases.filter(
-  ({ name }) => name.startsWith('db/') && (process.env.SAMOVAR_ALL_DDL_CASES || SAMPLE.test(name)),
+  ({ name }) => name.startsWith('db/') && (process.env.SAMOVAR_ALL_SCHEMA_CASES || SAMPLE.test(name) || name in NEEDS),
 ))
-  if (!LEFT_OUT.test(each.name) && (await insertingSteps(each)).length) cases.push(each);
+  if ((await insertingSteps(each)).length) cases.push(each);
+
+/** With SAMOVAR_ALL_SCHEMA_CASES=Y, `check --connect` too is tried on every case that succeeds. */
+const succeeding = allCases
+  .filter(({ name, spec }) => spec.database && (process.env.SAMOVAR_ALL_SCHEMA_CASES || /non-unique-key|job-check-db|custom-sql/.test(name)))
+  .filter((each) => each.readExpected().exitCode === 0);
+/** Its table is missing indeed, and the run succeeds only because it has no rows. */
+const LACKS_ITS_TABLE = 'db/insert-update-empty-input-mysql';
 
 describe.each(databaseKinds)('on %s', (kind) => {
   const database = useDatabases(kind);
@@ -154,11 +174,36 @@ describe.each(databaseKinds)('on %s', (kind) => {
     ]);
   });
 
+  test('a fault fails check --connect unless a run can succeed in spite of it', async () => {
+    const connection = (await database(setup)).connection();
+    const fails = async (name, text) => hasFailed(await check(scratch({ [name]: text }), { connect: true }));
+    expect(await fails('a.ktr', ktr([all, tableOutput('out', 'strict', ['id'])], { connection }))).toBe(true);
+    expect(await fails('a.ktr', ktr([all, insertUpdate('out', 'strict', 'id', ['id'])], { connection }))).toBe(false);
+
+    const count = { name: 'count', type: 'EVAL_TABLE_CONTENT', connection: 'db', tablename: 'gone' };
+    const jobOf = (entry, when) =>
+      kjb([entry, { name: 'done', type: 'SUCCESS' }], {
+        connection,
+        hops: [['Start', entry.name, 'always'], [entry.name, 'done', when]],
+      });
+    expect(await fails('a.kjb', jobOf(count, 'success'))).toBe(true);
+    expect(await fails('a.kjb', jobOf(count, 'failure'))).toBe(false);
+    expect(await fails('a.kjb', jobOf(script('SELECT * FROM gone'), 'failure'))).toBe(true);
+  });
+
+  for (const { name, folder, file, spec } of succeeding.filter(({ spec }) => spec.database === kind)) {
+    test(`check --connect agrees with the run of ${name}`, async () => {
+      const variables = { ...databaseVariables(await database(readSetup(folder))), ...spec.variables };
+      const report = await check(path.join(folder, file), { connect: true, variables });
+      expect(hasFailed(report), JSON.stringify(report)).toBe(name === LACKS_ITS_TABLE);
+    });
+  }
+
   for (const testCase of cases.filter(({ spec }) => spec.database === kind)) {
     test(`the tables that ddl creates take the rows of ${testCase.name}`, async () => {
-      const { problems, values } = await runOnCreatedTables(testCase, database);
+      const { problems, values } = await runOnCreatedTables(testCase, database, NEEDS[testCase.name]);
       expect(problems).toEqual([]);
-      if (SAMPLE.test(testCase.name)) expect(values).toBeGreaterThan(0);
+      if (SAMPLE.test(testCase.name) || testCase.name in NEEDS) expect(values).toBeGreaterThan(0);
     });
   }
 });

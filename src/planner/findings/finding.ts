@@ -56,6 +56,8 @@ export interface Finding {
   message: string;
   /** The variable, connection, path or feature that it is about. */
   subject?: string;
+  /** It is set if a run can succeed in spite of what a database refuses. The message says when. */
+  mayPass?: true;
 }
 
 /** A finding that holds only while some variables have the values that the planner knows. */

@@ -1,16 +1,19 @@
 import type { LiveSchema } from '../../database/schema/live-schema.js';
 import { countPlaceholders, splitScript } from '../../database/sql/sql-text.js';
 import { referencesIn } from '../../project/variables.js';
+import type { Definition } from '../../project/workspace.js';
+import type { EntryDefinition } from '../../sdk/define-entry.js';
 import type { Effect } from '../../sdk/effects.js';
 import { messageOf } from '../../values/errors.js';
 import type { Layout } from '../../values/layout.js';
 import type { Databases } from '../tables/databases.js';
 import { compareTable } from '../tables/table-comparison.js';
 import { certainInput, tableUseOf, type TableUse } from '../tables/table-use.js';
-import { quoted, type Finding, type ProvisionalFinding } from './finding.js';
+import { databaseFailures, quoted, type Finding, type ProvisionalFinding } from './finding.js';
 import type { InspectedFile } from './inspect-file.js';
+import type { InspectedNode } from './inspected-node.js';
 
-type Fault = Pick<Finding, 'code' | 'message' | 'subject'>;
+type Fault = Pick<Finding, 'code' | 'message' | 'subject' | 'mayPass'>;
 
 const PREPARABLE = /^[\s(]*(select|with|values|insert|update|delete|merge|replace)\b/i;
 /** These cannot be prepared, but do not change what later statements mean. */
@@ -22,8 +25,22 @@ const notChecked = (what: string, subject: string): Fault => ({
   subject,
 });
 
+const passing = (fault: Fault, when: string): Fault =>
+  databaseFailures.includes(fault.code)
+    ? { ...fault, message: `${fault.message.replace(/\.$/, '')}. ${when}`, mayPass: true }
+    : fault;
+
+/** Whether an entry only asks the database something, and its job has a way on for when that fails. */
+function isTestWithWayOn(definition: Definition, { node, type }: InspectedNode): boolean {
+  if (definition.kind !== 'job') return false;
+  const role = (type as EntryDefinition | undefined)?.role;
+  const goesOn = definition.hops.some(({ from, enabled, when }) => from === node.name && enabled && when !== 'success');
+  return goesOn && (role === 'condition' || role === 'support');
+}
+
 /** Holds what each step or entry does with tables and SQL against the live databases. */
 export async function inspectSchemas(
+  definition: Definition,
   { nodes, layouts }: InspectedFile,
   databases: Databases,
 ): Promise<ProvisionalFinding[]> {
@@ -33,8 +50,11 @@ export async function inspectSchemas(
     // A connection that is missing is a finding of its own.
     if (inspected.findings.some(({ code }) => code === 'missing-connection')) continue;
     const input = certainInput(layouts?.get(step));
-    for (const effect of inspected.effects)
-      for (const fault of await faultsOf(effect, input, databases)) findings.push({ ...fault, line: xml.line, step });
+    const isTest = isTestWithWayOn(definition, inspected);
+    for (const effect of inspected.effects) {
+      for (const fault of await faultsOf(effect, input, databases))
+        findings.push({ ...(isTest ? passing(fault, 'The job goes on after this entry has failed.') : fault), line: xml.line, step });
+    }
   }
   return findings;
 }
@@ -104,8 +124,11 @@ async function tableFaults(use: TableUse, schema: LiveSchema, databases: Databas
     const message = `The field "${column.field?.name}", for ${table}.${column.name}, ${reason}.`;
     report(isCertain ? 'type-mismatch' : 'may-not-fit', column.name, message);
   }
-  for (const name of unfilled)
-    report('unfilled-column', name, `${table}.${name} is NOT NULL and has no default, and the step gives it no value.`);
+  for (const name of unfilled) {
+    const message = `${table}.${name} is NOT NULL and has no default, and the step gives it no value.`;
+    const fault: Fault = { code: 'unfilled-column', message, subject: `${table}.${name}` };
+    faults.push(use.searchedBy.length ? passing(fault, 'The step fails at the first key that is new.') : fault);
+  }
   if (lacksIndex && !missing.length) {
     const keys = use.searchedBy.join(', ');
     const message = `No index of ${table} starts with a key of the step (${keys}), so each look-up reads the whole table.`;

@@ -1,6 +1,13 @@
 import path from 'node:path';
 import { databaseFailures, type Finding, type Status } from '../../planner/findings/finding.js';
 
+/** A step or entry, as a report names it. */
+export interface Place {
+  file: string;
+  /** It is empty for the file's own settings, such as its log table. */
+  step: string;
+}
+
 export interface CheckedFile {
   path: string;
   status: Status;
@@ -15,7 +22,7 @@ export interface CheckReport {
 export const hasFailed = ({ files }: CheckReport, isStrict = false): boolean =>
   files.some(({ status, findings }) =>
     status === 'needs-setup' && !isStrict
-      ? findings.some(({ code }) => databaseFailures.includes(code))
+      ? findings.some(({ code, mayPass }) => !mayPass && databaseFailures.includes(code))
       : status !== 'ready',
   );
 

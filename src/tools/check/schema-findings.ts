@@ -15,7 +15,7 @@ export async function addSchemaFindings(
   const schemas = new LiveSchemas();
   try {
     for await (const { examined, definition, inspected, start, databases } of replan(files, given, schemas)) {
-      const found = await inspectSchemas(inspected, databases as Databases);
+      const found = await inspectSchemas(definition, inspected, databases as Databases);
       // The fields that come from queries are now known, so a later step may prove to lack one.
       const failures = definition.kind === 'job' ? [] : await findSetUpFailures(definition, inspected, start);
       const isNew = ({ code, step }: (typeof failures)[number]): boolean =>

@@ -1,9 +1,11 @@
 // Runs a case on the tables that `samovar ddl` creates, in place of its own, and finds the values that they changed.
+import { cpSync, readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { activeGraph } from '../../../src/document/transformation.js';
 import { inspectFile } from '../../../src/planner/findings/inspect-file.js';
 import { ddl } from '../../../src/tools/ddl/ddl.js';
 import { createRuntime, rootVariables } from '../../../src/tools/run/launch.js';
+import { scratch } from '../files.js';
 import { databaseVariables, runCase } from './run-case.js';
 import { readSetup } from './tables.js';
 
@@ -34,7 +36,25 @@ function comparable(type, value, timeZone) {
   return `${local}.${fraction.padEnd(6, '0').slice(0, 6)}`;
 }
 
-export async function runOnCreatedTables(testCase, createDatabase) {
+/** A copy of a case in which a text is replaced. */
+function edited(testCase, [pattern, replacement]) {
+  const folder = scratch();
+  cpSync(testCase.folder, folder, { recursive: true });
+  const file = path.join(folder, testCase.file);
+  writeFileSync(file, readFileSync(file, 'utf8').replace(pattern, replacement));
+  return { ...testCase, folder };
+}
+
+/**
+ * `edit` changes the case's file first. `startsWith` is SQL that fills the new tables, and `expected` gives the value that
+ * a step means to store for one that it gets.
+ */
+export async function runOnCreatedTables(
+  given,
+  createDatabase,
+  { edit = undefined, startsWith = '', expected = (type, value) => value } = {},
+) {
+  const testCase = edit ? edited(given, edit) : given;
   const { folder, file, spec } = testCase;
   const isMysql = spec.database === 'mysql';
   const database = await createDatabase(readSetup(folder));
@@ -48,6 +68,7 @@ export async function runOnCreatedTables(testCase, createDatabase) {
     await database.sql(`DROP TABLE IF EXISTS ${nameIn(table)} CASCADE`);
     for (const sql of table.statements) await database.sql(sql.replace('CREATE SEQUENCE', '$& IF NOT EXISTS'));
   }
+  if (startsWith) await database.sql(startsWith);
 
   const { exitCode, log, steps } = await runCase({ ...testCase, spec: { ...spec, queries: {} } }, database);
   if (exitCode) problems.push(log);
@@ -66,12 +87,12 @@ export async function runOnCreatedTables(testCase, createDatabase) {
       );
       const base64 = isMysql ? `TO_BASE64(${quoted})` : `encode(${quoted}, 'base64')`;
       const cells = await database.sql(`SELECT ${type === 'Binary' ? base64 : quoted} FROM ${nameIn(table)}`);
-      const [given, stored] = [rows.map((row) => row[at]), cells.flat()].map((list) =>
+      const [sent, stored] = [rows.map((row) => expected(type, row[at])), cells.flat()].map((list) =>
         list.map((value) => comparable(type, value, spec.timezone ?? 'UTC')),
       );
       // A keyed step keeps only some of the values, and a dimension also has a row of nulls.
-      const changed = stored.filter((value) => value !== null && !given.includes(value));
-      const lost = action === 'insert' ? given.filter((value) => !stored.includes(value)) : [];
+      const changed = stored.filter((value) => value !== null && !sent.includes(value));
+      const lost = action === 'insert' ? sent.filter((value) => !stored.includes(value)) : [];
       if (changed.length || lost.length) problems.push(`${column}: ${JSON.stringify({ changed, lost })}`);
       values += stored.length;
     }
