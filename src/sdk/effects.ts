@@ -31,6 +31,8 @@ export interface TableColumns {
   returns?: readonly ColumnField[];
   /** Those that it asks the server to search for each row, if they are not its `keys`. One of them needs an index. */
   searchedBy?: readonly string[];
+  /** The text of an ORDER BY clause that chooses among several matches. */
+  orderBy?: string;
   /** The column that numbers the rows that it adds. */
   technicalKey?: { column: string; creation: 'tablemax' | 'autoinc' | 'sequence'; sequence: string };
   /** It writes only to rows that are there. */
@@ -68,7 +70,7 @@ export type Effect =
     }
   | { kind: 'url'; action: 'read' | 'write'; name: string | undefined }
   | ({ kind: 'table'; action: TableAction; columns?: TableColumns; mayBeMissing?: boolean } & TableName)
-  | { kind: 'sql'; action: 'read' | 'write'; connection: ConnectionDefinition; sql: string | undefined; once: boolean }
+  | { kind: 'sql'; action: 'read' | 'write'; connection: ConnectionDefinition; sql: string | undefined; once: boolean; givesRows?: boolean }
   | { kind: 'program'; action: 'write'; name: string | undefined }
   | { kind: 'child'; action: 'read' | 'write'; reference: FileReference; call?: ChildCall }
   | { kind: 'code' | 'parent rows'; action: 'read' };
@@ -112,12 +114,15 @@ export const testsTable = ({ connection, schema, table }: TableName): Effect => 
   mayBeMissing: true,
 });
 
-/** With `once`, it does not go back to the server for each row, so the batches of other steps cannot show to it. */
+/**
+ * With `once`, it does not go back to the server for each row, so the batches of other steps cannot show to it. With
+ * `givesRows`, an entry adds the query's rows to the job's result.
+ */
 export const runsSql = (
   action: 'read' | 'write',
   connection: ConnectionDefinition,
-  { sql, once = false }: { sql?: string; once?: boolean } = {},
-): Effect => ({ kind: 'sql', action, connection, sql, once });
+  { sql, once = false, givesRows }: { sql?: string; once?: boolean; givesRows?: boolean } = {},
+): Effect => ({ kind: 'sql', action, connection, sql, once, givesRows });
 
 export const runsProgram = (command?: string): Effect => ({
   kind: 'program',

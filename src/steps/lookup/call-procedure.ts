@@ -2,23 +2,9 @@ import { addressOf } from '../../database/connection/address.js';
 import { dialectNameOf } from '../../database/dialects.js';
 import type { Parameter } from '../../database/encoding/parameters.js';
 import { callProcedure, statementsOf } from '../../database/procedure.js';
-import {
-  choice,
-  connection,
-  defineStep,
-  expanded,
-  fieldName,
-  flag,
-  list,
-  newField,
-  required,
-  rowForRow,
-  runsSql,
-  usedIf,
-  valueType,
-  type SettingsOf,
-} from '../../sdk/index.js';
+import { choice, connection, defineStep, expanded, fieldName, flag, list, newField, required, runsSql, usedIf, valueType, type SettingsOf } from '../../sdk/index.js';
 import { field, materialized, type Field } from '../../values/field.js';
+import { namesOf } from '../../values/names.js';
 import type { Row, Value, ValueType } from '../../values/value.js';
 import { rowStatements } from '../shared/database/row-statements.js';
 import { inputNames } from '../shared/get-fields.js';
@@ -69,7 +55,11 @@ export default defineStep({
   differences: ['Without auto-commit, a failed run is rolled back. Kettle commits the calls made so far.'],
   settings: schema,
   effects: ({ connection, procedure }) => [runsSql('write', connection, { sql: `CALL ${procedure}` })],
-  flow: rowForRow,
+  flow(settings) {
+    const from = namesOf(settings.arguments.filter(({ direction }) => direction !== 'OUT'));
+    const results = namesOf(settings.arguments.filter(({ direction }) => direction !== 'IN'));
+    return { decides: [], makes: results.map((name) => ({ name, from })) };
+  },
   verify({ connection, procedure }) {
     if (!procedure) throw new Error('No procedure is named.');
     const dialect = dialectNameOf(connection);

@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { kindOfFile } from '../../document/file-names.js';
 import { activeLogTables } from '../../document/log-table.js';
 import type { FileReference } from '../../document/settings.js';
 import { isRemote } from '../../io/file-system/remote-names.js';
@@ -38,7 +39,7 @@ export class Estate implements Survey {
   /** A file that another calls is traced with what that one gives it, and not on its own. */
   async add(files: readonly string[], variables: Variables, parameters?: Record<string, string>): Promise<void> {
     const definitions = files.flatMap(
-      (file) => this.open(file, /\.kjb$/i.test(file) ? 'job' : 'transformation').definition ?? [],
+      (file) => this.open(file, kindOfFile(file)).definition ?? [],
     );
     const called = new Set<string>();
     for (const definition of definitions)

@@ -37,13 +37,15 @@ export async function traceJob(definition: JobDefinition, visit: Visit): Promise
     } else {
       const { effects, type, settings } = read;
       visit.exposeSecretsIn(entry, effects);
-      traceEffects(effects, {
+      const { result: queried } = traceEffects(effects, {
         step,
         datasets,
         files: runtime.files,
         read: { fields: [], rows: cause },
         holdsFields: undefined,
       });
+      if (queried && effects.some((each) => each.kind === 'sql' && each.givesRows))
+        result = byPosition(result ? [result, queried] : [queried]);
       for (const { name, value } of (type as EntryDefinition).sets?.(settings) ?? []) visit.assign(name, value);
       for (const effect of effects.filter((each) => each.kind === 'child')) {
         const rows = effect.call?.runsForEachRow ? (result?.rows ?? []) : [];

@@ -1,3 +1,4 @@
+import { KETTLE_FILE } from '../../document/file-names.js';
 import { findLocalFiles } from '../../io/local-files.js';
 import { keepSecretsIn, keepSecretsOfEnvironment, sealing } from '../../project/secrets.js';
 import { rootVariables } from '../run/launch.js';
@@ -53,7 +54,7 @@ export async function lineage(paths: string | readonly string[], options: Lineag
   await loadSqlParser();
   const builder = new GraphBuilder();
   const datasets = new Datasets(builder);
-  for (const files of byProject(findLocalFiles([paths].flat(), /\.(ktr|kjb)$/i), options.root)) {
+  for (const files of byProject(findLocalFiles([paths].flat(), KETTLE_FILE), options.root)) {
     const project = await withProjectFiles([...files][0], options, {});
     await withPlatform(platformSettings(project), async () => {
       sealing(() => {

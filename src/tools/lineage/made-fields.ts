@@ -50,6 +50,7 @@ export class MadeFields {
     return step.field(name, [
       ...columns,
       ...linksAs(columns.length ? 'influence' : 'value', byDefault),
+      ...(declared || columns.length ? [] : linksAs('influence', intake.rows)),
       ...this.#common,
     ]);
   }

@@ -1,10 +1,12 @@
 // Follows what a step or entry reads and writes outside its rows.
+import { dialectNameOf } from '../../database/dialects.js';
 import type { FileSystem } from '../../io/file-system/file-system.js';
-import type { Effect, TableColumns } from '../../sdk/effects.js';
+import type { Effect, TableAction, TableColumns } from '../../sdk/effects.js';
+import { namesOf } from '../../values/names.js';
 import type { Dataset, Datasets } from './datasets.js';
 import { linksAs, linkTo, type Link, type StepNodes } from './graph.js';
 import { traceSql } from './sql-statements.js';
-import { allFields, everythingIn, fieldAt, fieldIn, type Stream, type TracedField } from './streams.js';
+import { allFields, among, everythingIn, fieldAt, fieldIn, type Stream, type TracedField } from './streams.js';
 
 export interface OutsideContext {
   step: StepNodes;
@@ -14,6 +16,7 @@ export interface OutsideContext {
   read: Stream;
   /** Whether the files and URLs that it uses hold its fields, as those of a source or a sink do. */
   holdsFields: 'read' | 'write' | undefined;
+  hasErrorHop?: boolean;
 }
 
 /** What a step takes from outside. */
@@ -59,7 +62,7 @@ export function traceEffects(effects: readonly Effect[], context: OutsideContext
       const links = step.unknown(`Only the run knows which ${NOUNS[effect.kind]} it ${action}s.`, allFields(read));
       if (action === 'read') intake.unknown.push(...links);
     } else if (effect.kind === 'table' && effect.columns) {
-      traceColumns(dataset, action, effect.columns, intake, context);
+      traceColumns(dataset, effect.action, effect.columns, intake, context);
     } else if (effect.kind === 'table' || context.holdsFields !== action) {
       if (action === 'write') changed.push(dataset);
       else intake.unknown.push(...linksAs('unknown', allFields(dataset.read(step))));
@@ -72,9 +75,20 @@ export function traceEffects(effects: readonly Effect[], context: OutsideContext
       if (!read.others) dataset.listings.write.push(read.fields.map(({ name }) => name));
     }
   }
-  for (const dataset of changed)
-    dataset.write(step, [...read.rows, ...linksAs('unknown', allFields(read)), ...intake.unknown]);
+  for (const dataset of changed) {
+    // What is loaded into a table may replace its rows, or be ignored because of them.
+    const isLoaded = dataset.kind === 'table' && intake.unknown.length > 0;
+    const from = linksAs('unknown', [...allFields(read), ...(isLoaded ? dataset.any : [])]);
+    dataset.write(step, [...read.rows, ...from, ...intake.unknown]);
+  }
   return intake;
+}
+
+/** For a step that goes on when a table refuses a row. Any column may have a constraint. */
+function refusalsBy(table: Dataset, { step, read }: OutsideContext): Link[] {
+  const refusals = step.unknown("The table's constraints decide which rows it takes.", [...allFields(read), ...table.any]);
+  table.write(step, refusals);
+  return refusals;
 }
 
 function datasetOf(effect: Effect, { datasets, files }: OutsideContext): Dataset | undefined {
@@ -88,37 +102,64 @@ function traceStatements(
   { connection, action }: Extract<Effect, { kind: 'sql' }>,
   sql: string,
   intake: Intake,
-  { step, datasets, read }: OutsideContext,
+  context: OutsideContext,
 ): void {
+  const { step, datasets, read, hasErrorHop } = context;
   // A question mark in quotes may be filled in too, and the parser does not count it.
   const isPasted = action === 'write' && sql.match(/'[^']*'/g)?.some((text) => text.includes('?'));
   const anyField = linksAs('unknown', allFields(read));
   const parameter = (index: number): Link[] =>
     index < read.fields.length && !isPasted ? fieldAt(read, index) : anyField;
-  const table = (schema: string, name: string): Dataset => datasets.table(connection, schema, name);
-  const result = traceSql(sql, { step, table, parameter }, datasets, [...read.rows, ...(isPasted ? anyField : [])]);
+  const tables = new Set<Dataset>();
+  function table(schema: string, name: string): Dataset {
+    const named = datasets.table(connection, schema, name);
+    tables.add(named);
+    return named;
+  }
+  const namesByText = /^(MySQL|SQLite)$/.test(dialectNameOf(connection) ?? '');
+  const result = traceSql(sql, { step, table, parameter, namesByText }, datasets, [...read.rows, ...(isPasted ? anyField : [])]);
   intake.rows.push(...result.rows);
   if (action === 'read') intake.result = result;
   else intake.unknown.push(...linksAs('unknown', everythingIn(result)));
+  if (action === 'write' && hasErrorHop)
+    for (const each of tables) if (each.isWritten) intake.rows.push(...refusalsBy(each, context));
 }
 
 function traceColumns(
   table: Dataset,
-  action: 'read' | 'write',
-  { keys = [], writes = [], returns = [] }: TableColumns,
+  action: TableAction,
+  columns: TableColumns,
   intake: Intake,
-  { step, datasets, read }: OutsideContext,
+  context: OutsideContext,
 ): void {
-  const match = linksAs('influence', [
-    ...keys.flatMap(({ column, field }) => [...linkTo(table.column(column)), ...(field ? fieldIn(read, field) : [])]),
-    ...(keys.length || returns.length ? linkTo(table.rows) : []),
-  ]);
+  const { step, datasets, read, hasErrorHop } = context;
+  const { keys = [], writes = [], returns = [], technicalKey } = columns;
+  const match = matchIn(table, columns, context);
   if (action === 'read' || returns.length) step.uses('read', table.id);
   intake.rows.push(...match);
   for (const { column, field } of returns)
     intake.fields.push({ name: field, links: [...linkTo(table.column(column)), ...match] });
   if (action === 'read') return;
-  table.write(step, [...read.rows, ...match]);
+
+  // A field that is neither a key nor a value tells the step what to do with its row.
+  const isUsed = among(writes === 'all' ? namesOf(read.fields) : [...keys, ...writes].map(({ field }) => field));
+  const steering = read.fields.filter(({ name }) => !isUsed(name)).flatMap(({ links }) => links);
+  table.write(step, [...read.rows, ...match, ...steering]);
+  if (technicalKey && !returns.length)
+    intake.fields.push({ name: technicalKey.column, links: step.unknown("A counter of the table gives the key.", table.any) });
+  const skipsOrReplaces = action !== 'insert' && !keys.length;
+  if (hasErrorHop || skipsOrReplaces) intake.rows.push(...refusalsBy(table, context));
   if (writes === 'all') datasets.writeByName(table, step, read);
   else for (const { column, field } of writes) table.writeColumn(step, column, field ? fieldIn(read, field) : []);
+}
+
+/** What decides which of a table's rows a step finds. */
+function matchIn(table: Dataset, { keys = [], returns = [], orderBy }: TableColumns, context: OutsideContext): Link[] {
+  const { step, datasets, read } = context;
+  const sorting = { step, table: () => table, parameter: () => [] };
+  return linksAs('influence', [
+    ...keys.flatMap(({ column, field }) => [...linkTo(table.column(column)), ...(field ? fieldIn(read, field) : [])]),
+    ...(keys.length || returns.length ? linkTo(table.rows) : []),
+    ...(orderBy ? traceSql(`SELECT 1 FROM t ORDER BY ${orderBy}`, sorting, datasets, []).rows : []),
+  ]);
 }

@@ -1,12 +1,7 @@
 // Every answer is read from the graph.
 import { sameName } from '../../values/names.js';
+import type { Place } from '../check/report.js';
 import { weaker, type Dependence, type LineageEdge, type LineageGraph, type LineageNode } from './graph.js';
-
-export interface Place {
-  file: string;
-  /** It is empty for the file's own settings, such as its log table. */
-  step: string;
-}
 
 export interface Used {
   kind: LineageNode['kind'];

@@ -1,5 +1,5 @@
 // PostgreSQL's own parser reads the SQL of every database, once the commonest spellings of the others are rewritten.
-import { parseSync, type Node } from 'libpg-query';
+import { parseSync, type Node, type SelectStmt } from 'libpg-query';
 import { splitScript, standardSyntax } from '../../database/sql/sql-text.js';
 import { attempt } from '../../values/errors.js';
 
@@ -25,7 +25,7 @@ export interface ParsedScript {
   written: (name: string) => string;
 }
 
-export function parseScript(sql: string): ParsedScript {
+export function parseScript(sql: string, namesByText = false): ParsedScript {
   const variables: string[] = [];
   let parameters = 0;
   // A variable becomes a word, which can stand for a name, a part of one, or a value.
@@ -38,18 +38,41 @@ export function parseScript(sql: string): ParsedScript {
       if (token === '?') return `$${++parameters}`;
       return /^[`[]/.test(token) ? `"${token.slice(1, -1)}"` : token;
     });
+  const parse = (text: string): Node[] | undefined => parsed(text, namesByText);
   const statements =
-    parsed(plain) ?? splitScript(plain, standardSyntax).flatMap((each) => respelt(each) ?? [undefined]);
+    parse(plain) ?? splitScript(plain, standardSyntax).flatMap((each) => parse(each) ?? parse(respelt(each)) ?? [undefined]);
   return { statements, written: (name) => name.replace(/_var(\d+)_/g, (word, i) => variables[Number(i)] ?? word) };
 }
 
-function parsed(sql: string): Node[] | undefined {
+function parsed(sql: string, namesByText: boolean): Node[] | undefined {
   if (!sql.trim()) return [];
-  return attempt(() => (parseSync(sql).stmts ?? []).flatMap(({ stmt }) => stmt ?? []));
+  const statements = attempt(() => (parseSync(sql).stmts ?? []).flatMap(({ stmt }) => stmt ?? []));
+  for (const node of namesByText ? (statements ?? []) : []) if ('SelectStmt' in node) nameByText(node.SelectStmt, sql);
+  return statements;
 }
 
-const respelt = (sql: string): Node[] | undefined =>
-  parsed(sql) ?? parsed(SPELLINGS.reduce((text, [pattern, spelling]) => text.replace(pattern, spelling), sql));
+const respelt = (sql: string): string =>
+  SPELLINGS.reduce((text, [pattern, spelling]) => text.replace(pattern, spelling), sql);
+
+/** Gives each expression of a query's result that has no alias its own text as its name. */
+function nameByText({ larg, targetList = [] }: SelectStmt, sql: string): void {
+  if (larg) nameByText(larg, sql);
+  for (const target of targetList.flatMap((node) => ('ResTarget' in node ? node.ResTarget : []))) {
+    if (target.name || !target.val || 'ColumnRef' in target.val) continue;
+    // The parser counts bytes.
+    target.name = firstExpression(Buffer.from(sql).toString('utf8', target.location));
+  }
+}
+
+function firstExpression(sql: string): string {
+  let depth = 0;
+  for (const { 0: token, index } of sql.matchAll(/'[^']*'|"[^"]*"|[(),;]|\b(?:from|union)\b/gi)) {
+    if (token === '(') depth++;
+    else if (token === ')' && depth) depth--;
+    else if (!depth && !/^['"]/.test(token)) return sql.slice(0, index).trim();
+  }
+  return sql.trim();
+}
 
 /** The words in a list of names, such as the parts of `schema.table`. */
 export const wordsOf = (nodes: readonly Node[] = []): string[] =>

@@ -23,6 +23,8 @@ export interface SqlContext {
   /** The value of a question mark, counted from 0. */
   parameter(index: number): Link[];
   written(name: string): string;
+  /** Whether the server names a column that has no alias after the text of its expression. */
+  namesByText?: boolean;
 }
 
 interface Relation {

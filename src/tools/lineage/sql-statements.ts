@@ -14,7 +14,7 @@ const targetNames = (list: readonly Node[] = []): string[] =>
 
 /** Adds what a script reads and writes to the graph, and gives the rows of its last statement. `cause` decides whether it runs. */
 export function traceSql(sql: string, given: Omit<SqlContext, 'written'>, datasets: Datasets, cause: Link[]): Stream {
-  const { statements, written } = parseScript(sql);
+  const { statements, written } = parseScript(sql, given.namesByText);
   const script = new Statements({ ...given, written }, datasets, cause);
   return statements.map((node) => script.trace(node, EMPTY_SCOPE)).at(-1) ?? NO_ROWS;
 }

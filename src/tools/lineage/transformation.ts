@@ -106,14 +106,17 @@ class StepTracer {
     const fed = visit.fed.get(node.name) ?? (isPort ? visit.fed.get('') : undefined);
     if (fed) incoming.set('', fed);
     if (cause.length && !incoming.size) incoming.set('', NO_ROWS);
-    for (const [from, stream] of incoming) incoming.set(from, withRows(stream, cause));
+    for (const [from, stream] of incoming) {
+      const partitioning = node.partitioning?.field ? fieldIn(stream, node.partitioning.field) : [];
+      incoming.set(from, withRows(stream, [...cause, ...partitioning]));
+    }
     const inputs = new Inputs(incoming, facts, flow);
     this.gives = flow.gives;
     for (const { name, from } of flow.sets ?? []) visit.setVariable(name, [...inputs.find(from), ...inputs.main.rows]);
 
     const holdsFields = ({ source: 'read', sink: 'write' } as const)[type.kind as string];
     const { datasets, runtime } = visit.survey;
-    const intake = traceEffects(effects, { step, datasets, files: runtime.files, read: inputs.read, holdsFields });
+    const intake = traceEffects(effects, { step, datasets, files: runtime.files, read: inputs.read, holdsFields, hasErrorHop: !!facts.errorPolicy });
     if (type.traits?.includes('tells of other steps')) this.watcher = step.unknown('It tells how other steps ran.');
     intake.unknown.push(...this.watcher);
     const names = this.#namesOf(facts, flow, inputs, fed);

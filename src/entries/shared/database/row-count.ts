@@ -54,7 +54,7 @@ const queryOf = ({ sql, expandsVariables }: Settings, variables: Variables): str
 
 export const rowCountEffects = (settings: Settings, variables: Variables): Effect[] => [
   settings.usesQuery
-    ? runsSql('read', settings.connection, { sql: queryOf(settings, variables) })
+    ? runsSql('read', settings.connection, { sql: queryOf(settings, variables), givesRows: settings.addsRows })
     : usesTable('read', settings),
 ];
 

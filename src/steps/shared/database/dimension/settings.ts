@@ -213,8 +213,9 @@ export function dimensionColumns(settings: DimensionSettings): TableColumns {
     { column: settings.versionColumn, field: '', own: { type: 'Integer', length: 5 } },
   ];
   return {
-    // A change of a field makes a new version, so the fields decide which key comes back.
-    keys: [...keys, ...dates, ...fields],
+    // A change of a field makes a new version, so the fields decide which key comes back. An old version is
+    // found by its technical key or its number.
+    keys: [...keys, ...dates, ...fields, ...counters],
     writes: [...counters, ...dates, ...keys, ...fields],
     returns: [key],
     searchedBy,
