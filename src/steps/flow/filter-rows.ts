@@ -20,7 +20,7 @@ export default defineStep({
   check: ({ settings }) => requireComplete(settings.condition),
   layout({ settings, input }) {
     // As in Kettle, a tested field loses the mark of a descending sort.
-    const tested = fieldsOfCondition(settings.condition).map((name) => input.find(name).index);
+    const tested = fieldsOfCondition(settings.condition).map((name) => input.indexOf(name));
     return new Layout(
       input.fields.map((each, index) => (tested.includes(index) ? { ...each, descending: false } : each)),
     );

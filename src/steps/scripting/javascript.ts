@@ -10,6 +10,7 @@ import {
 } from '../../languages/javascript/row-script.js';
 import { checkScript } from '../../languages/javascript/script.js';
 import { defineStep, flag, integer, list, required, text, valueType, type SettingsOf } from '../../sdk/index.js';
+import { attempt } from '../../values/errors.js';
 import { field, retyped } from '../../values/field.js';
 import type { Layout } from '../../values/layout.js';
 import { ValueError } from '../../values/value.js';
@@ -169,7 +170,9 @@ function scriptsOf({ onlyScript, scripts }: Settings): Pick<RowScriptPlan, 'main
 }
 
 function placeResults(settings: Settings, input: Layout): { output: Layout; results: RowScriptPlan['results'] } {
-  let output = readsWholeRows({ ...settings, ...scriptsOf(settings) }) ? input.materialized() : input;
+  // A script that does not parse still has its fields, for the steps after it in the editor.
+  const needsValues = attempt(() => readsWholeRows({ ...settings, ...scriptsOf(settings) })) ?? true;
+  let output = needsValues ? input.materialized() : input;
   const results = settings.fields.map(({ variable, rename, type, length, precision, replaces }) => {
     if (!variable) throw new ValueError('A result has no name.');
     const replaced = input.has(variable) || !rename ? variable : rename;
