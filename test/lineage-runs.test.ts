@@ -22,7 +22,9 @@ const sample = [
     cases.filter(({ spec }) => !spec.database),
     40,
   ),
-  ...cases.filter(({ name }) => /^db\/(db-lookup-order-by|update-changed-only|job-eval-table-content-rows).*pg$/.test(name)),
+  ...cases.filter(({ name }) =>
+    /^db\/(db-lookup-order-by|update-changed-only|job-eval-table-content-rows).*pg$/.test(name),
+  ),
 ];
 const servers = { postgresql: useDatabases('postgresql'), mysql: useDatabases('mysql') };
 

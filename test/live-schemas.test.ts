@@ -55,7 +55,10 @@ for (const each of allCases.filter(
 
 /** With SAMOVAR_ALL_SCHEMA_CASES=Y, `check --connect` too is tried on every case that succeeds. */
 const succeeding = allCases
-  .filter(({ name, spec }) => spec.database && (process.env.SAMOVAR_ALL_SCHEMA_CASES || /non-unique-key|job-check-db|custom-sql/.test(name)))
+  .filter(
+    ({ name, spec }) =>
+      spec.database && (process.env.SAMOVAR_ALL_SCHEMA_CASES || /non-unique-key|job-check-db|custom-sql/.test(name)),
+  )
   .filter((each) => each.readExpected().exitCode === 0);
 /** Its table is missing indeed, and the run succeeds only because it has no rows. */
 const LACKS_ITS_TABLE = 'db/insert-update-empty-input-mysql';
@@ -184,7 +187,10 @@ describe.each(databaseKinds)('on %s', (kind) => {
     const jobOf = (entry, when) =>
       kjb([entry, { name: 'done', type: 'SUCCESS' }], {
         connection,
-        hops: [['Start', entry.name, 'always'], [entry.name, 'done', when]],
+        hops: [
+          ['Start', entry.name, 'always'],
+          [entry.name, 'done', when],
+        ],
       });
     expect(await fails('a.kjb', jobOf(count, 'success'))).toBe(true);
     expect(await fails('a.kjb', jobOf(count, 'failure'))).toBe(false);

@@ -1,9 +1,15 @@
 import type { StepDefinition } from '../sdk/define-step.js';
 import type { Effect } from '../sdk/effects.js';
 
-/** Whether a step is there to change something. The files in which a source lists its bad lines do not count. */
+/** The files in which a source lists its bad lines do not count, nor does a program, which may be run only for its output. */
+export const changesData = (type: StepDefinition, effects: readonly Effect[]): boolean =>
+  effects.some(
+    ({ kind, action }) => action !== 'read' && kind !== 'program' && !(type.kind === 'source' && kind === 'file'),
+  );
+
+/** Whether a step changes data, or runs a program that might. */
 export const isWriter = (type: StepDefinition, effects: readonly Effect[]): boolean =>
-  effects.some(({ kind, action }) => action !== 'read' && !(type.kind === 'source' && kind === 'file'));
+  changesData(type, effects) || effects.some(({ kind }) => kind === 'program');
 
 /** Whether users' code, a program or another server takes part, any of which could repeat a secret in a message. */
 export const involvesOthers = (effects: readonly Effect[]): boolean =>

@@ -1,6 +1,6 @@
 import { isSameOrNumbered, type Rename } from '../sdk/field-flow.js';
 import { sameName } from '../values/names.js';
-import { isWriter } from './effects.js';
+import { changesData } from './effects.js';
 import type { WholeFlow } from './field-flow.js';
 import type { PlannedStep } from './planned-step.js';
 
@@ -103,17 +103,13 @@ export function isFieldNeeded(step: PlannedStep, name: string, { isWatched, ...p
   });
 }
 
-/** A program may write anything, but it may just as well be run for its output. */
-const isSureToWrite = ({ facts, effects }: PlannedStep): boolean =>
-  effects.some((effect) => effect.kind !== 'program' && isWriter(facts.type, [effect]));
-
 /**
  * Whether the value of a step's output field may have any effect. Unlike `isFieldNeeded`, the answer stays the same when a
  * tool watches the rows.
  */
 export function isFieldKept(step: PlannedStep, name: string, feedsParent: UseRules['isTaken']): boolean {
   // Where nothing is written, the rows that reach an end are all that the run gives.
-  const isUsedAtEnd = !step.plan.some(isSureToWrite);
+  const isUsedAtEnd = !step.plan.some(({ facts, effects }) => changesData(facts.type, effects));
   return isUsed(step, name, {
     isTaken: feedsParent,
     followsErrorHop: false,

@@ -70,7 +70,14 @@ export type Effect =
     }
   | { kind: 'url'; action: 'read' | 'write'; name: string | undefined }
   | ({ kind: 'table'; action: TableAction; columns?: TableColumns; mayBeMissing?: boolean } & TableName)
-  | { kind: 'sql'; action: 'read' | 'write'; connection: ConnectionDefinition; sql: string | undefined; once: boolean; givesRows?: boolean }
+  | {
+      kind: 'sql';
+      action: 'read' | 'write';
+      connection: ConnectionDefinition;
+      sql: string | undefined;
+      once: boolean;
+      givesRows?: boolean;
+    }
   | { kind: 'program'; action: 'write'; name: string | undefined }
   | { kind: 'child'; action: 'read' | 'write'; reference: FileReference; call?: ChildCall }
   | { kind: 'code' | 'parent rows'; action: 'read' };

@@ -43,7 +43,8 @@ function editRowsFrom(step, { step: source, name, edit }) {
 /** Runs a case, and gives each field and column with its values. Gives undefined if the change or the run fails. */
 async function observe({ testCase, folder, tables }, change = {}) {
   const seen = new Map();
-  const keep = (key, place, values) => seen.set(key, { ...place, values: [...(seen.get(key)?.values ?? []), ...values] });
+  const keep = (key, place, values) =>
+    seen.set(key, { ...place, values: [...(seen.get(key)?.values ?? []), ...values] });
   const observer = {
     runStarted(started) {
       for (const step of started.parent ? [] : (started.steps ?? [])) {

@@ -1,4 +1,5 @@
 import { existsSync, writeFileSync } from 'node:fs';
+import { KETTLE_FILE } from '../../document/file-names.js';
 import { writeLocalFile } from '../../io/local-files.js';
 import { defineCommand, type Arguments } from '../define-command.js';
 import { print, stderrSink } from '../print.js';
@@ -23,7 +24,7 @@ export default defineCommand({
       throw new Error(`${argv['starter-env']} is there already, and may have been filled in. Name a new file.`);
     if (argv.sarif === '' && argv.json)
       throw new Error('Both --json and --sarif would be printed. Give --sarif a file.');
-    if (/\.(ktr|kjb)$/i.test(argv.sarif ?? ''))
+    if (KETTLE_FILE.test(argv.sarif ?? ''))
       throw new Error(`--sarif would overwrite ${argv.sarif}. Put it after the paths.`);
     const { check } = await import('../../tools/check/check.js');
     const { checkSummary, starterEnvFile } = await import('../../tools/reports/check-summary.js');

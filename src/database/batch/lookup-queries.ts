@@ -1,6 +1,7 @@
+import type { SqlColumn } from '../encoding/columns.js';
 import { DatabaseError } from '../errors.js';
 import type { PipelineSink, Session } from '../session.js';
-import type { RowSink, Statement } from '../statement.js';
+import type { RowSink, Statement, StatementResult } from '../statement.js';
 
 /** Runs some work when the connection is free. If the work fails, the transaction stays usable. */
 export type RunInTurn = <T>(work: () => Promise<T>) => Promise<T>;
@@ -8,6 +9,7 @@ export type RunInTurn = <T>(work: () => Promise<T>) => Promise<T>;
 const MAX_BYTES = 16 << 20;
 
 interface ChunkCollector extends RowSink {
+  lastColumns(): SqlColumn[];
   /** Gives the chunks that have come since the last call. */
   take(): Buffer[];
   /** Throws if chunks were left out, because all the results together were too large. */
@@ -18,8 +20,12 @@ interface ChunkCollector extends RowSink {
 function chunkCollector(): ChunkCollector {
   const chunks: Buffer[] = [];
   let bytes = 0;
+  let columns: SqlColumn[] = [];
   return {
-    columns: () => undefined,
+    columns(given) {
+      columns = given;
+    },
+    lastColumns: () => columns,
     rows(chunk) {
       bytes += chunk.length;
       if (bytes <= MAX_BYTES) chunks.push(chunk);
@@ -40,10 +46,10 @@ export class LookupQueries {
     private readonly runInTurn: RunInTurn,
   ) {}
 
-  async query(query: Statement): Promise<{ chunks: Buffer[]; count: number }> {
+  async query(query: Statement): Promise<StatementResult> {
     const { count } = await this.runInTurn(() => this.session.run(query, this.#sink));
     this.#sink.checkSize();
-    return { chunks: this.#sink.take(), count };
+    return { columns: this.#sink.lastColumns(), chunks: this.#sink.take(), count };
   }
 
   /** Gives the rows of each query. If it can, it sends all the queries in one round trip. */
@@ -55,7 +61,7 @@ export class LookupQueries {
     if (pipeline && groups.length > 1 && groups.length === queries.length)
       await this.runInTurn(() => pipeline.run(groups, sink, false));
     this.#sink.checkSize();
-    while (results.length < queries.length) results.push((await this.query(queries[results.length])).chunks);
+    while (results.length < queries.length) results.push([...(await this.query(queries[results.length])).chunks]);
     return results;
   }
 }

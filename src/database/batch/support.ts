@@ -2,7 +2,7 @@ import { field } from '../../values/field.js';
 import type { Row } from '../../values/value.js';
 import type { RowFormat } from '../encoding/cells.js';
 import type { Parameter } from '../encoding/parameters.js';
-import type { Statement } from '../statement.js';
+import type { Statement, StatementResult } from '../statement.js';
 import type { Dependencies } from './dependencies.js';
 import type { ColumnFacts, Operand, Condition } from './terms.js';
 
@@ -60,7 +60,7 @@ export interface UserQuery {
 }
 
 /** Runs a query, and gives its rows as bytes. */
-export type RunQuery = (query: Statement) => Promise<{ chunks: Buffer[]; count: number }>;
+export type RunQuery = (query: Statement) => Promise<StatementResult>;
 
 /** Calls `match` for each row's first matches, in order. A match may have more values after the wanted ones. */
 export type BatchSearch = (

@@ -1,6 +1,7 @@
 import { withDatabase } from '../../database/database.js';
 import { requireDialect } from '../../database/dialects.js';
 import { existingTable } from '../../database/existence.js';
+import { quotedText } from '../../database/sql/script-format.js';
 import { requireFile } from '../../io/file-system/input-file.js';
 import {
   asOutput,
@@ -50,7 +51,6 @@ const schema = {
 
 type Settings = SettingsOf<typeof schema>;
 
-const literal = (value: string): string => `'${value.replaceAll("'", "''")}'`;
 const hasFields = ({ fileType }: Settings): boolean => fileType.endsWith('char');
 
 export function bulkInsertSql(table: string, file: string, settings: Settings): string {
@@ -76,10 +76,10 @@ export function bulkInsertSql(table: string, file: string, settings: Settings): 
   };
   const clauses = Object.entries(options).flatMap(([name, value]) => {
     if (typeof value === 'number') return value > 0 ? `${name} = ${value}` : [];
-    if (typeof value === 'string') return value ? `${name} = ${literal(value)}` : [];
+    if (typeof value === 'string') return value ? `${name} = ${quotedText(value)}` : [];
     return value ? name : [];
   });
-  return `BULK INSERT ${table} FROM ${literal(file)} WITH (${clauses.join(', ')})`;
+  return `BULK INSERT ${table} FROM ${quotedText(file)} WITH (${clauses.join(', ')})`;
 }
 
 export default defineEntry({

@@ -1,7 +1,7 @@
 import { xmlEncoder } from '../../formats/xml/markup.js';
 import { readWhole } from '../../io/file-system/input-file.js';
 import { fetchingFiles } from '../../io/file-system/fetching.js';
-import { Stylesheet, xsltDifferences } from '../../languages/xslt/stylesheet.js';
+import { outputPropertyNames, Stylesheet, xsltDifferences } from '../../languages/xslt/stylesheet.js';
 import {
   asOutput,
   choice,
@@ -53,17 +53,7 @@ const schema = {
     {
       name: expanded('name', {
         label: 'Name',
-        suggestions: [
-          'method',
-          'version',
-          'encoding',
-          'standalone',
-          'indent',
-          'omit-xml-declaration',
-          'doctype-public',
-          'doctype-system',
-          'media-type',
-        ],
+        suggestions: outputPropertyNames,
       }),
       value: expanded('value', { label: 'Value' }),
     },

@@ -4,7 +4,7 @@ import { attempt } from '../../values/errors.js';
 import type { Row, Value } from '../../values/value.js';
 import { withXml } from '../xml/document.js';
 import { escapeAttribute, escapeText, xmlName } from '../xml/markup.js';
-import { nodeText } from '../xml/nodes.js';
+import { fullName, nodeText } from '../xml/nodes.js';
 import type { SoapOperation } from './wsdl.js';
 import { kettleTypeOf, valueOfText } from './xsd-values.js';
 
@@ -63,8 +63,7 @@ export interface ReplyRules {
 
 const childrenOf = (element: XmlElement): XmlElement[] => element.find('*') as XmlElement[];
 
-const hasName = (element: XmlElement, name: string): boolean =>
-  name === element.name || name === `${element.prefix}:${element.name}`;
+const hasName = (element: XmlElement, name: string): boolean => name === element.name || name === fullName(element);
 
 /** The elements that are fields make one row together. Any other makes a row of its children, if some of those are fields. */
 export function rowsOfReply(reply: string, { fields, repeating, isCompatible }: ReplyRules): Row[] {

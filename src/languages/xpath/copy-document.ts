@@ -1,5 +1,6 @@
 import { XmlCData, XmlComment, XmlElement, XmlText, XmlXPath, type XmlDocument, type XmlNode } from 'libxml2-wasm';
 import { withXml } from '../../formats/xml/document.js';
+import { fullName } from '../../formats/xml/nodes.js';
 import { TreeNode } from './tree.js';
 
 const CHILDREN = XmlXPath.compile('node()');
@@ -15,9 +16,6 @@ export interface CopyOptions {
 
 /** Copies one of libxml2's documents. */
 export function copyOfDocument(document: XmlDocument, { stripsBlanks, onCopy }: CopyOptions): TreeNode {
-  const qualified = ({ prefix, name }: { prefix: string; name: string }): string =>
-    prefix ? `${prefix}:${name}` : name;
-
   function add(node: XmlNode, parent: TreeNode, keepsBlanks: boolean): void {
     const count = parent.children.length;
     if (node instanceof XmlText || node instanceof XmlCData) {
@@ -26,10 +24,10 @@ export function copyOfDocument(document: XmlDocument, { stripsBlanks, onCopy }: 
     else if (!(node instanceof XmlElement))
       new TreeNode('processing-instruction', parent, node.eval('name()') as string, '', node.content);
     else {
-      const element = new TreeNode('element', parent, qualified(node), node.namespaceUri);
+      const element = new TreeNode('element', parent, fullName(node), node.namespaceUri);
       element.namespaces = { ...parent.namespaces, ...node.nsDeclarations };
       for (const each of node.attrs) {
-        const copy = new TreeNode('attribute', element, qualified(each), each.namespaceUri, each.value);
+        const copy = new TreeNode('attribute', element, fullName(each), each.namespaceUri, each.value);
         onCopy?.(each, copy);
       }
       const space = element.attribute('xml:space');

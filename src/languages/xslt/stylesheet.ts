@@ -28,6 +28,19 @@ import {
 import { serialize, type OutputRules } from './output.js';
 import { alternativesOf } from './patterns.js';
 
+/** The attributes of `xsl:output` that a step or entry can set. */
+export const outputPropertyNames = [
+  'method',
+  'version',
+  'encoding',
+  'standalone',
+  'indent',
+  'omit-xml-declaration',
+  'doctype-public',
+  'doctype-system',
+  'media-type',
+];
+
 export const xsltDifferences = [
   'Only XSLT 1.0 is run, whichever factory is chosen. Later instructions and functions, and Java extensions, are errors.',
   'HTML output is indented only on request. In Kettle, its blanks depend on the XSLT library that is installed.',

@@ -53,7 +53,11 @@ export async function inspectSchemas(
     const isTest = isTestWithWayOn(definition, inspected);
     for (const effect of inspected.effects) {
       for (const fault of await faultsOf(effect, input, databases))
-        findings.push({ ...(isTest ? passing(fault, 'The job goes on after this entry has failed.') : fault), line: xml.line, step });
+        findings.push({
+          ...(isTest ? passing(fault, 'The job goes on after this entry has failed.') : fault),
+          line: xml.line,
+          step,
+        });
     }
   }
   return findings;

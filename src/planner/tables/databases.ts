@@ -7,6 +7,10 @@ import type { Describer } from '../../sdk/describer.js';
 import type { TableName } from '../../sdk/effects.js';
 import type { Field } from '../../values/field.js';
 
+/** The variables that a connection's settings still refer to. */
+export const unsetVariablesOf = (connection: ConnectionDefinition): string[] =>
+  referencesIn(JSON.stringify(Object.values(connection)));
+
 /** The databases as one file will find them. It does not describe what the run itself makes or changes. */
 export class Databases implements Describer {
   constructor(
@@ -17,7 +21,7 @@ export class Databases implements Describer {
 
   /** Gives undefined if it is not known where the connection leads, and throws if it cannot be opened. */
   async schemaOf(connection: ConnectionDefinition): Promise<LiveSchema | undefined> {
-    return referencesIn(JSON.stringify(Object.values(connection))).length ? undefined : this.schemas.of(connection);
+    return unsetVariablesOf(connection).length ? undefined : this.schemas.of(connection);
   }
 
   /** Whether a statement or a name has something that the run creates or alters. */

@@ -3,6 +3,7 @@ import { gzipSync } from 'node:zlib';
 import { Hono, type Context } from 'hono';
 import { HTTPException } from 'hono/http-exception';
 import type { ContentfulStatusCode } from 'hono/utils/http-status';
+import { kindOfFile } from '../../document/file-names.js';
 import { markup, type Content, type Html } from '../../formats/html.js';
 import { normalizeName } from '../../io/file-system/names.js';
 import { localStats, newTemporaryFolder, readLocalFile } from '../../io/local-files.js';
@@ -98,7 +99,7 @@ export function carte(runner: Runner): Hono {
 }
 
 const callerOf = (context: Context): string => `${loginOf(context).username} (Carte)`;
-const kindOf = ({ file }: RunSummary): FileKind => (/\.kjb$/i.test(file) ? 'job' : 'transformation');
+const kindOf = ({ file }: RunSummary): FileKind => kindOfFile(file);
 const nameOf = ({ name, file }: RunSummary): string => name || path.parse(file).name;
 
 interface Place {

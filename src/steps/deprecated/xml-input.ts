@@ -24,7 +24,14 @@ import { withFileName } from '../shared/documents/documents.js';
 import { readFieldSettings } from '../shared/documents/read-fields.js';
 import { trimmedField } from '../shared/field-settings.js';
 import { countField, textField } from '../shared/file-fields.js';
-import { addReadFile, readerFlow, readsFiles, requireNamedFile, selectionSettings } from '../shared/input-files.js';
+import {
+  addReadFile,
+  readerFlow,
+  readsFiles,
+  requireAny,
+  requireNamedFile,
+  selectionSettings,
+} from '../shared/input-files.js';
 
 type Parent = XmlDocument | XmlElement;
 
@@ -135,8 +142,7 @@ export default defineStep({
     return {
       async run() {
         const selections = settings.files.map((each) => ({ ...each, isRequired: true }));
-        const files = requireListed(await step.files.listFiles(selections));
-        if (!files.length) throw new Error('No file matches the file list.');
+        const files = requireAny(requireListed(await step.files.listFiles(selections)));
         for (const file of files) {
           let document: XmlDocument | undefined;
           try {

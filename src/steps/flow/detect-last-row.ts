@@ -1,6 +1,7 @@
 import { defineStep, newField, rowForRow } from '../../sdk/index.js';
 import { field } from '../../values/field.js';
 import type { Row } from '../../values/value.js';
+import { requireResultName } from '../shared/result-field.js';
 
 export default defineStep({
   type: 'DetectLastRow',
@@ -11,7 +12,7 @@ export default defineStep({
   flow: rowForRow,
   keepsLazy: true,
   start({ settings }) {
-    if (!settings.resultField) throw new Error('The result field has no name.');
+    requireResultName(settings.resultField);
   },
   layout: ({ settings, input }) => input.add(field(settings.resultField, 'Boolean')),
   create({ step }) {

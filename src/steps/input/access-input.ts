@@ -5,7 +5,6 @@ import { importOptional } from '../../io/optional-packages.js';
 import {
   defineStep,
   expanded,
-  fieldName,
   flag,
   group,
   list,
@@ -31,7 +30,14 @@ import {
   rowNumberFieldSetting,
   textField,
 } from '../shared/file-fields.js';
-import { addReadFile, fileList, filesToRead, readsListOrField, rowLimitSetting } from '../shared/input-files.js';
+import {
+  addReadFile,
+  fileList,
+  filesToRead,
+  nameFieldSetting,
+  readsListOrField,
+  rowLimitSetting,
+} from '../shared/input-files.js';
 import { repeater, textValueSettings } from '../shared/text-values.js';
 
 const packages = ['mdb-reader'];
@@ -63,10 +69,7 @@ export default defineStep({
   ],
   settings: {
     files: fileList(),
-    nameField: onlyIf(
-      flag('filefield', { label: 'Filename is defined in a field' }),
-      required(fieldName('filename_Field', { label: 'Get filename from field' })),
-    ),
+    nameField: nameFieldSetting,
     table: required(expanded('table_name', { label: 'Table' })),
     fields: list('fields/field', columnField, { label: 'Fields' }),
     limit: rowLimitSetting,

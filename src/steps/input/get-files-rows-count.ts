@@ -4,7 +4,15 @@ import { withoutEndMark } from '../../io/text/transcode.js';
 import { Layout } from '../../values/layout.js';
 import type { Row } from '../../values/value.js';
 import { countField } from '../shared/file-fields.js';
-import { addReadFile, fileList, filesToRead, readerFlow, readsFiles, requireNamedFile } from '../shared/input-files.js';
+import {
+  addReadFile,
+  fileList,
+  filesToRead,
+  readerFlow,
+  readsFiles,
+  requireAny,
+  requireNamedFile,
+} from '../shared/input-files.js';
 import { END_MARK_DIFFERENCE } from '../shared/text/delimited-input.js';
 
 /** `CR` and `LF` are the names in old files, in which Kettle swapped the two. */
@@ -74,7 +82,7 @@ export default defineStep({
   async start({ settings, step }) {
     if (settings.nameField !== undefined) return [];
     const { files } = await step.files.listFiles(settings.files);
-    if (!files.length) throw new Error('No file matches the file list.');
+    requireAny(files);
     return files;
   },
   layout: ({ settings, input }) =>

@@ -13,7 +13,6 @@ import {
 import { ldifRecords, type LdifRecord } from '../../formats/ldif.js';
 import { markedTextsOf } from '../../formats/texts.js';
 import { readChunks } from '../../io/file-system/input-file.js';
-import { requireListed } from '../../io/file-system/listing.js';
 import { FileError, messageOf } from '../../values/errors.js';
 import { field, type Field } from '../../values/field.js';
 import { Layout } from '../../values/layout.js';
@@ -31,7 +30,7 @@ import {
   textField,
 } from '../shared/file-fields.js';
 import { FileText } from '../shared/file-text.js';
-import { addReadFile, fileList, filesToRead, readsListOrField, rowLimitSetting } from '../shared/input-files.js';
+import { addReadFile, fileList, readsListOrField, requireFilesToRead, rowLimitSetting } from '../shared/input-files.js';
 import { INVALID_BYTES_DIFFERENCE } from '../shared/invalid-bytes.js';
 
 const contentTypes: Record<string, string | undefined> = {
@@ -93,7 +92,7 @@ export default defineStep({
       ...fileFields(settings.additional),
     ),
   create({ settings, step }) {
-    const { nameField, fields, separator } = settings;
+    const { fields, separator } = settings;
     const parsers = fields.map((each) => parser(fieldOf(each)));
     let previous: Row | undefined;
 
@@ -112,9 +111,7 @@ export default defineStep({
 
     return {
       async run() {
-        const listed = nameField === undefined ? requireListed(await step.files.listFiles(settings.files)) : [];
-        if (nameField === undefined && !listed.length) throw new Error('No file matches the file list.');
-        for await (const { file, row: leading } of filesToRead(step, nameField, listed)) {
+        for await (const { file, row: leading } of await requireFilesToRead(step, settings)) {
           if (settings.addsToResult) addReadFile(step, file);
           const options = { name: file.path, encoding: 'UTF-8', isRepeatable: Boolean(file.size) };
           const source = new FileText(step, { ...options, chunks: () => readChunks(file) });

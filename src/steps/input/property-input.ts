@@ -2,20 +2,17 @@ import {
   choice,
   defineStep,
   expanded,
-  fieldName,
   flag,
   group,
   list,
   newField,
   onlyIf,
-  required,
   type SettingsOf,
   type Step,
 } from '../../sdk/index.js';
 import { readIniFile } from '../../formats/properties/ini-file.js';
 import { Properties, type Pair } from '../../formats/properties/properties.js';
 import type { InputFile } from '../../io/file-system/input-file.js';
-import { requireListed } from '../../io/file-system/listing.js';
 import { FileError, messageOf } from '../../values/errors.js';
 import { unmarked } from '../../values/invalid-bytes.js';
 import { Layout } from '../../values/layout.js';
@@ -32,17 +29,21 @@ import {
   rowNumberFieldSetting,
   textField,
 } from '../shared/file-fields.js';
-import { addReadFile, fileList, filesToRead, readsListOrField, rowLimitSetting } from '../shared/input-files.js';
+import {
+  addReadFile,
+  fileList,
+  nameFieldSetting,
+  readsListOrField,
+  requireFilesToRead,
+  rowLimitSetting,
+} from '../shared/input-files.js';
 import { INVALID_BYTES_DIFFERENCE, invalidLineOf, validPart } from '../shared/invalid-bytes.js';
 import { readPropertyFile } from '../shared/read-properties.js';
 import { storageOf } from '../shared/rows/storage.js';
 
 const schema = {
   files: fileList(),
-  nameField: onlyIf(
-    flag('filefield', { label: 'Filename is defined in a field' }),
-    required(fieldName('filename_Field', { label: 'Get filename from field' })),
-  ),
+  nameField: nameFieldSetting,
   fileType: choice('file_type', ['property', 'ini', 'INI file'], {
     label: 'File Type',
     synonyms: ['Properties file'],
@@ -134,7 +135,7 @@ export default defineStep({
       ...fileFields(settings.additional),
     ),
   create({ settings, step, variables }) {
-    const { nameField, fileNameField, rowNumberField, sectionField, expandsValues, limit } = settings;
+    const { fileNameField, rowNumberField, sectionField, expandsValues, limit } = settings;
     const readers = settings.fields.map((each) => {
       const parse = parser(declaredField(each));
       let last: Value | undefined;
@@ -168,9 +169,7 @@ export default defineStep({
 
     return {
       async run() {
-        const listed = nameField === undefined ? requireListed(await step.files.listFiles(settings.files)) : [];
-        if (nameField === undefined && !listed.length) throw new Error('No file matches the file list.');
-        for await (const { file, row } of filesToRead(step, nameField, listed)) {
+        for await (const { file, row } of await requireFilesToRead(step, settings)) {
           if (settings.numbersByFile) number = 0;
           if (settings.addsToResult) addReadFile(step, file);
           for (const part of await partsOf(file, settings, properties, step)) {

@@ -2,7 +2,21 @@ import { addressOf } from '../../database/connection/address.js';
 import { dialectNameOf } from '../../database/dialects.js';
 import type { Parameter } from '../../database/encoding/parameters.js';
 import { callProcedure, statementsOf } from '../../database/procedure.js';
-import { choice, connection, defineStep, expanded, fieldName, flag, list, newField, required, runsSql, usedIf, valueType, type SettingsOf } from '../../sdk/index.js';
+import {
+  choice,
+  connection,
+  defineStep,
+  expanded,
+  fieldName,
+  flag,
+  list,
+  newField,
+  required,
+  runsSql,
+  usedIf,
+  valueType,
+  type SettingsOf,
+} from '../../sdk/index.js';
 import { field, materialized, type Field } from '../../values/field.js';
 import { namesOf } from '../../values/names.js';
 import type { Row, Value, ValueType } from '../../values/value.js';

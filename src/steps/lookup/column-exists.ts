@@ -13,6 +13,7 @@ import {
 } from '../../sdk/index.js';
 import { field } from '../../values/field.js';
 import { databaseRows } from '../shared/database/row-errors.js';
+import { requireResultName } from '../shared/result-field.js';
 
 export default defineStep({
   type: 'ColumnExists',
@@ -34,7 +35,7 @@ export default defineStep({
   flow: rowForRow,
   verify({ table, tableField, resultField }) {
     if (!(tableField ?? table)) throw new Error('No table is named.');
-    if (!resultField) throw new Error('The result field has no name.');
+    requireResultName(resultField);
   },
   keepsLazy: true,
   start: ({ settings, step }) => step.connect(settings.connection),

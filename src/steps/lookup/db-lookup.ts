@@ -201,7 +201,9 @@ export default defineStep({
   effects(settings) {
     const searchedBy = settings.caches && settings.loadsAll ? [] : undefined;
     const returns = columnFields(settings.values);
-    return [usesTable('read', settings, { keys: keyColumns(settings.keys), returns, searchedBy, orderBy: settings.orderBy })];
+    return [
+      usesTable('read', settings, { keys: keyColumns(settings.keys), returns, searchedBy, orderBy: settings.orderBy }),
+    ];
   },
   flow: ({ keys, values, dropsUnmatched }) => ({
     decides: dropsUnmatched ? 'reads' : [],

@@ -2,6 +2,7 @@ import { defineStep, fieldName, flag, newField, onlyIf, readsFile, rowForRow } f
 import { field } from '../../values/field.js';
 import { textField } from '../shared/file-fields.js';
 import { addReadFile } from '../shared/input-files.js';
+import { requireResultName } from '../shared/result-field.js';
 
 export default defineStep({
   type: 'FileExists',
@@ -26,7 +27,7 @@ export default defineStep({
   errorCode: 'FileExistsO01',
   keepsLazy: true,
   verify({ resultField }) {
-    if (!resultField) throw new Error('The result field has no name.');
+    requireResultName(resultField);
   },
   layout: ({ settings, input }) => input.add(field(settings.resultField, 'Boolean'), ...textField(settings.typeField)),
   create({ settings, input, step }) {

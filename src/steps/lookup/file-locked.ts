@@ -1,6 +1,7 @@
 import { defineStep, fieldName, flag, newField, readsFile, rowForRow } from '../../sdk/index.js';
 import { existsLocally, renameLocalFile } from '../../io/local-files.js';
 import { field } from '../../values/field.js';
+import { requireResultName } from '../shared/result-field.js';
 
 /**
  * As in Kettle, a file is locked if it cannot be renamed to its own name. Windows refuses that for an open file.
@@ -30,7 +31,7 @@ export default defineStep({
   errorCode: 'FileLocked001',
   keepsLazy: true,
   verify({ resultField }) {
-    if (!resultField) throw new Error('The result field has no name.');
+    requireResultName(resultField);
   },
   layout: ({ settings, input }) => input.add(field(settings.resultField, 'Boolean')),
   create({ settings, input, step }) {

@@ -11,6 +11,7 @@ import {
 } from '../../sdk/index.js';
 import { field } from '../../values/field.js';
 import { databaseRows } from '../shared/database/row-errors.js';
+import { requireResultName } from '../shared/result-field.js';
 
 export default defineStep({
   type: 'TableExists',
@@ -27,7 +28,7 @@ export default defineStep({
   flow: rowForRow,
   verify({ resultField }) {
     verifyExistenceTests();
-    if (!resultField) throw new Error('The result field has no name.');
+    requireResultName(resultField);
   },
   keepsLazy: true,
   start: ({ settings, step }) => step.connect(settings.connection),

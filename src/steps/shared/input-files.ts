@@ -1,18 +1,21 @@
 import {
+  fieldName,
   flag,
   integer,
   labelled,
+  onlyIf,
   parallelList,
   path,
   readsFile,
   regex,
+  required,
   type Effect,
   type FieldFlow,
   type Setting,
   type Step,
 } from '../../sdk/index.js';
 import type { InputFile } from '../../io/file-system/input-file.js';
-import type { FileSelection } from '../../io/file-system/listing.js';
+import { requireListed, type FileSelection } from '../../io/file-system/listing.js';
 import type { Row } from '../../values/value.js';
 import { injectable } from './field-settings.js';
 
@@ -73,14 +76,20 @@ export function requireNamedFile(files: readonly FileSelection[]): void {
     throw new Error('The setting "file/name" is empty, so there is no file to read.');
 }
 
+/** The choice of Access input and Property input to take their files' names from a field. */
+export const nameFieldSetting = onlyIf(
+  flag('filefield', { label: 'Filename is defined in a field' }),
+  required(fieldName('filename_Field', { label: 'Get filename from field' })),
+);
+
 /** Yields each input row with the file that one of its fields names. */
 export async function* filesNamedBy(
   step: Step,
-  fieldName: string,
+  nameField: string,
   stream = step.input,
 ): AsyncGenerator<{ file: InputFile; name: string; row: Row }> {
   for await (const rows of stream) {
-    const nameOf = stream.layout.find(fieldName).readerAs('String');
+    const nameOf = stream.layout.find(nameField).readerAs('String');
     for (const row of rows) {
       const name = nameOf(row) ?? '';
       yield { file: await step.files.find(step.variables.expand(name)), name, row };
@@ -95,6 +104,20 @@ export function filesToRead(
   listed: InputFile[],
 ): AsyncIterable<{ file: InputFile; row: Row }> | { file: InputFile; row: Row }[] {
   return nameField === undefined ? listed.map((file) => ({ file, row: [] })) : filesNamedBy(step, nameField);
+}
+
+/** As `filesToRead`, for a step that fails if its list matches no file. */
+export async function requireFilesToRead(
+  step: Step,
+  { files, nameField }: ListOrField,
+): Promise<ReturnType<typeof filesToRead>> {
+  const listed = nameField === undefined ? requireAny(requireListed(await step.files.listFiles(files))) : [];
+  return filesToRead(step, nameField, listed);
+}
+
+export function requireAny(listed: InputFile[]): InputFile[] {
+  if (!listed.length) throw new Error('No file matches the file list.');
+  return listed;
 }
 
 /** Adds a file that the step reads to the result. */

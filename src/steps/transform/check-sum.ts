@@ -7,6 +7,7 @@ import { platform } from '../../values/platform.js';
 import type { Row, Value } from '../../values/value.js';
 import { readsListedOrAll } from '../shared/flows.js';
 import { inputNames } from '../shared/get-fields.js';
+import { requireResultName } from '../shared/result-field.js';
 import { columnsOrAll } from '../shared/rows/columns.js';
 
 const settings = {
@@ -55,7 +56,7 @@ export default defineStep({
   errorCode: 'CheckSum001',
   keepsLazy: true,
   verify({ resultName, algorithm, usesOldHex }) {
-    if (!resultName) throw new Error('The result field has no name.');
+    requireResultName(resultName);
     if (usesOldHex && algorithm === 'SHA-256') throw new Error('SHA-256 has no compatibility mode.');
   },
   layout({ settings: { algorithm, resultName, resultType }, input }) {

@@ -1,4 +1,4 @@
-import { Stylesheet, xsltDifferences } from '../../languages/xslt/stylesheet.js';
+import { outputPropertyNames, Stylesheet, xsltDifferences } from '../../languages/xslt/stylesheet.js';
 import {
   defineStep,
   expanded,
@@ -53,17 +53,7 @@ export default defineStep({
       {
         name: expanded('name', {
           label: 'Property name',
-          suggestions: [
-            'method',
-            'version',
-            'encoding',
-            'standalone',
-            'indent',
-            'omit-xml-declaration',
-            'doctype-public',
-            'doctype-system',
-            'media-type',
-          ],
+          suggestions: outputPropertyNames,
         }),
         value: expanded('value', { label: 'Property value' }),
       },

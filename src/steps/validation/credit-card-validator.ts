@@ -2,6 +2,7 @@ import { defineStep, fieldName, flag, newField, rowForRow } from '../../sdk/inde
 import { field } from '../../values/field.js';
 import { passesLuhn } from '../../values/luhn.js';
 import { digitsOnly } from '../../values/words.js';
+import { requireResultName } from '../shared/result-field.js';
 
 /** The first issuer whose prefix matches is used. The names and messages are Kettle's own, because later steps may test them. */
 const issuers: [prefix: RegExp, lengths: number[], name: string, messageEnd: string][] = [
@@ -46,7 +47,7 @@ export default defineStep({
   errorCode: 'CreditCardValidator001',
   keepsLazy: true,
   verify({ resultName }) {
-    if (!resultName) throw new Error('The result field has no name.');
+    requireResultName(resultName);
   },
   layout: ({ settings: { resultName, typeName, messageName }, input }) =>
     input.add(

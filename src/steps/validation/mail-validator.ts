@@ -13,6 +13,7 @@ import {
 import { field } from '../../values/field.js';
 import { isMailAddress } from '../../values/mail-address.js';
 import { ValueError } from '../../values/value.js';
+import { requireResultName } from '../shared/result-field.js';
 
 /** These are Kettle's own messages, because later steps may test them. */
 const errorMessage = (address: string): string =>
@@ -43,7 +44,7 @@ export default defineStep({
   errorCode: 'MailValidator001',
   keepsLazy: true,
   verify({ resultName }) {
-    if (!resultName) throw new Error('The result field has no name.');
+    requireResultName(resultName);
   },
   layout: ({ settings: { resultName, answers, errorName }, input }) =>
     input.add(

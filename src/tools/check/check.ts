@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { KETTLE_FILE } from '../../document/file-names.js';
 import { findLocalFiles } from '../../io/local-files.js';
 import { statusOf, type Finding } from '../../planner/findings/finding.js';
 import type { RunStart } from '../../planner/variables.js';
@@ -27,7 +28,7 @@ export interface CheckOptions extends ProjectOptions {
 /** Finds what it would take to run the Kettle files at some paths, and those they run. It runs nothing. */
 export async function check(paths: string | readonly string[], options: CheckOptions = {}): Promise<CheckReport> {
   requireKnownOptions(options, ['onLog', 'connect']);
-  const projects = byProject(findLocalFiles([paths].flat(), /\.(ktr|kjb)$/i), options.root);
+  const projects = byProject(findLocalFiles([paths].flat(), KETTLE_FILE), options.root);
   const files = new Map<string, ExaminedFile>();
   // No database is opened until all names are verified, so a misspelt one never leads to the database in the file.
   const endings: (() => Promise<void>)[] = [];

@@ -2,7 +2,9 @@ import { mentionsAny } from '../../database/schema/defined-names.js';
 import { DefinitionWriter, onDialect } from '../../database/schema/definition-writer.js';
 import { LiveSchemas } from '../../database/schema/live-schema.js';
 import { repointed } from '../../document/connection.js';
+import { KETTLE_FILE } from '../../document/file-names.js';
 import { findLocalFiles } from '../../io/local-files.js';
+import { unsetVariablesOf } from '../../planner/tables/databases.js';
 import { certainInput, tableUseOf } from '../../planner/tables/table-use.js';
 import { maskSecrets } from '../../project/secrets.js';
 import { referencesIn } from '../../project/variables.js';
@@ -10,13 +12,13 @@ import { messageOf } from '../../values/errors.js';
 import { checkRepointing, type CheckOptions } from '../check/check.js';
 import { examineAll } from '../check/estate.js';
 import { replan, type ReplannedFile } from '../check/replan.js';
-import { shortPath } from '../check/report.js';
+import { shortPath, type Place } from '../check/report.js';
 import { rootVariables } from '../run/launch.js';
 import { platformSettings, projectRuntime } from '../run/project.js';
 import { byProject, withProjectFiles } from '../run/repointing/project-files.js';
 import { withPlatform } from '../run/run-platform.js';
 import { TableDefiner, type TableStatements } from './table-statements.js';
-import type { Place, WantedTable } from './wanted-tables.js';
+import type { WantedTable } from './wanted-tables.js';
 
 export interface DdlOptions extends CheckOptions {
   parameters?: Record<string, string>;
@@ -64,7 +66,7 @@ async function statementsFor(
   if (!table || referencesIn(`${schema} ${table}`).length)
     return { statements: [], problems: ["Only the run knows the table's name."] };
   try {
-    const [unset] = schemas && !dialect ? referencesIn(JSON.stringify(Object.values(connection))) : [];
+    const [unset] = schemas && !dialect ? unsetVariablesOf(connection) : [];
     if (unset) throw new Error(`The connection needs the variable ${unset}, which is not known before the run.`);
     const writer = await DefinitionWriter.for(dialect ? await onDialect(dialect, connection) : connection);
     const live = dialect ? undefined : await schemas?.of(connection);
@@ -76,7 +78,7 @@ async function statementsFor(
 
 /** The statements that the outputs of a file, and of the files that it runs, need. It changes no database. */
 export async function ddl(path: string, options: DdlOptions = {}): Promise<DdlReport> {
-  const roots = findLocalFiles([path], /\.(ktr|kjb)$/i);
+  const roots = findLocalFiles([path], KETTLE_FILE);
   if (!roots.length) throw new Error(`There is no .ktr or .kjb file in ${path}.`);
   if (byProject(roots, options.root).length > 1)
     throw new Error(`The files in ${path} do not all have the same samovar.yaml. Name one project at a time.`);

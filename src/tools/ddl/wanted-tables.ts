@@ -2,11 +2,7 @@ import type { TableUse, UsedColumn } from '../../planner/tables/table-use.js';
 import { field, type Field } from '../../values/field.js';
 import { sameName } from '../../values/names.js';
 import { isNumericType } from '../../values/value.js';
-
-export interface Place {
-  file: string;
-  step: string;
-}
+import type { Place } from '../check/report.js';
 
 /** A table, with all the steps that change it. */
 export interface WantedTable {

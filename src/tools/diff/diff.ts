@@ -1,3 +1,4 @@
+import { KETTLE_FILE } from '../../document/file-names.js';
 import { parseXml } from '../../io/text/xml-file.js';
 import type { PlanningContext } from '../../planner/context.js';
 import { maskSecrets } from '../../project/secrets.js';
@@ -69,7 +70,7 @@ export function compareSides(old: string, now: string, options: DiffOptions): Pr
   if (!before.size && !after.size) throw new Error(`There is no .ktr or .kjb file in ${old} or ${now}.`);
   if (before.size && after.size && before.has(ONLY_FILE) !== after.has(ONLY_FILE))
     throw new Error(`Of ${old} and ${now}, one is a file and the other is a folder.`);
-  return compareVersions(before, after, /\.k(tr|jb)$/i.test(now) ? now : old, options);
+  return compareVersions(before, after, KETTLE_FILE.test(now) ? now : old, options);
 }
 
 export const withoutDefinitions = ({ path, action, oldPath, problem, changes }: ComparedFile): FileChange => ({

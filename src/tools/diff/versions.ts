@@ -1,8 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import path from 'node:path';
+import { KETTLE_FILE } from '../../document/file-names.js';
 import { findLocalFiles, localStats, readLocalFile } from '../../io/local-files.js';
-
-const KETTLE_FILE = /\.(ktr|kjb)$/i;
 
 /** The content of some files, by their paths with forward slashes. */
 export type Version = Map<string, Buffer>;

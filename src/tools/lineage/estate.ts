@@ -38,9 +38,7 @@ export class Estate implements Survey {
 
   /** A file that another calls is traced with what that one gives it, and not on its own. */
   async add(files: readonly string[], variables: Variables, parameters?: Record<string, string>): Promise<void> {
-    const definitions = files.flatMap(
-      (file) => this.open(file, kindOfFile(file)).definition ?? [],
-    );
+    const definitions = files.flatMap((file) => this.open(file, kindOfFile(file)).definition ?? []);
     const called = new Set<string>();
     for (const definition of definitions)
       for (const file of await this.#calledBy(definition, variables)) called.add(file);

@@ -86,7 +86,10 @@ export function traceEffects(effects: readonly Effect[], context: OutsideContext
 
 /** For a step that goes on when a table refuses a row. Any column may have a constraint. */
 function refusalsBy(table: Dataset, { step, read }: OutsideContext): Link[] {
-  const refusals = step.unknown("The table's constraints decide which rows it takes.", [...allFields(read), ...table.any]);
+  const refusals = step.unknown("The table's constraints decide which rows it takes.", [
+    ...allFields(read),
+    ...table.any,
+  ]);
   table.write(step, refusals);
   return refusals;
 }
@@ -117,7 +120,10 @@ function traceStatements(
     return named;
   }
   const namesByText = /^(MySQL|SQLite)$/.test(dialectNameOf(connection) ?? '');
-  const result = traceSql(sql, { step, table, parameter, namesByText }, datasets, [...read.rows, ...(isPasted ? anyField : [])]);
+  const result = traceSql(sql, { step, table, parameter, namesByText }, datasets, [
+    ...read.rows,
+    ...(isPasted ? anyField : []),
+  ]);
   intake.rows.push(...result.rows);
   if (action === 'read') intake.result = result;
   else intake.unknown.push(...linksAs('unknown', everythingIn(result)));
@@ -146,7 +152,10 @@ function traceColumns(
   const steering = read.fields.filter(({ name }) => !isUsed(name)).flatMap(({ links }) => links);
   table.write(step, [...read.rows, ...match, ...steering]);
   if (technicalKey && !returns.length)
-    intake.fields.push({ name: technicalKey.column, links: step.unknown("A counter of the table gives the key.", table.any) });
+    intake.fields.push({
+      name: technicalKey.column,
+      links: step.unknown('A counter of the table gives the key.', table.any),
+    });
   const skipsOrReplaces = action !== 'insert' && !keys.length;
   if (hasErrorHop || skipsOrReplaces) intake.rows.push(...refusalsBy(table, context));
   if (writes === 'all') datasets.writeByName(table, step, read);

@@ -40,7 +40,8 @@ export function parseScript(sql: string, namesByText = false): ParsedScript {
     });
   const parse = (text: string): Node[] | undefined => parsed(text, namesByText);
   const statements =
-    parse(plain) ?? splitScript(plain, standardSyntax).flatMap((each) => parse(each) ?? parse(respelt(each)) ?? [undefined]);
+    parse(plain) ??
+    splitScript(plain, standardSyntax).flatMap((each) => parse(each) ?? parse(respelt(each)) ?? [undefined]);
   return { statements, written: (name) => name.replace(/_var(\d+)_/g, (word, i) => variables[Number(i)] ?? word) };
 }
 

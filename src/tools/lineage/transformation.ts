@@ -116,7 +116,14 @@ class StepTracer {
 
     const holdsFields = ({ source: 'read', sink: 'write' } as const)[type.kind as string];
     const { datasets, runtime } = visit.survey;
-    const intake = traceEffects(effects, { step, datasets, files: runtime.files, read: inputs.read, holdsFields, hasErrorHop: !!facts.errorPolicy });
+    const intake = traceEffects(effects, {
+      step,
+      datasets,
+      files: runtime.files,
+      read: inputs.read,
+      holdsFields,
+      hasErrorHop: !!facts.errorPolicy,
+    });
     if (type.traits?.includes('tells of other steps')) this.watcher = step.unknown('It tells how other steps ran.');
     intake.unknown.push(...this.watcher);
     const names = this.#namesOf(facts, flow, inputs, fed);

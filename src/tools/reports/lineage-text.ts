@@ -1,5 +1,6 @@
+import type { Place } from '../check/report.js';
 import type { LineageReport } from '../lineage/lineage.js';
-import type { ColumnLineage, FileLineage, Place, Related, TableLineage, Used } from '../lineage/questions.js';
+import type { ColumnLineage, FileLineage, Related, TableLineage, Used } from '../lineage/questions.js';
 import { plural, printable } from './table.js';
 
 const NOUNS: Partial<Record<Used['kind'], string>> = { url: 'URL' };

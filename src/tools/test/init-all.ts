@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { KETTLE_FILE } from '../../document/file-names.js';
 import { existsLocally, findLocalFiles, localStats } from '../../io/local-files.js';
 import { hasName } from '../../project/connection-names.js';
 import { maskSecrets } from '../../project/secrets.js';
@@ -38,7 +39,7 @@ async function candidateOf(file: string, given: InitOptions): Promise<Candidate>
 /** The files of a folder that no other runs. The test of such a file covers its children. */
 async function entryPointsIn(folder: string, given: InitOptions): Promise<Candidate[]> {
   const all: Candidate[] = [];
-  for (const file of findLocalFiles([folder], /\.k(tr|jb)$/i)) {
+  for (const file of findLocalFiles([folder], KETTLE_FILE)) {
     // A file that cannot be loaded is reported when its test is made.
     const unloaded = { file, runs: new Set([file]), options: { ...given, parameters: {}, connections: {} } };
     all.push(await candidateOf(file, given).catch(() => unloaded));

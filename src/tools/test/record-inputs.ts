@@ -1,5 +1,5 @@
 // Records the rows of a new test's readers and lookups from real servers, and masks them.
-import { sameName } from '../../values/names.js';
+import { hasName } from '../../project/connection-names.js';
 import type { DraftedNode } from './draft.js';
 import type { SandboxedRun } from './execute-file.js';
 import type { Masks } from './masks.js';
@@ -57,17 +57,16 @@ export async function maskInputs(
 ): Promise<Inputs> {
   const receivedBy = async (key: string, given: Inputs): Promise<Rows | undefined> =>
     (await trial(given, { received: { [key]: SNAPSHOT } })).observation.received.get(key);
-  const isNamed = (field: string, among: readonly string[]): boolean => among.some((name) => sameName(name, field));
   function indexesIn({ layout, rows }: Rows, wanted: readonly string[]): number[] {
     const repeatsMasked = (index: number): boolean => rows.some((row) => masks.hasMasked(row[index]));
-    return layout.names.flatMap((name, index) => (isNamed(name, wanted) || repeatsMasked(index) ? index : []));
+    return layout.names.flatMap((name, index) => (hasName(wanted, name) || repeatsMasked(index) ? index : []));
   }
 
   // This makes the named fields' texts known, so that they are also found in the readers before them.
   for (const rows of inputs.values())
     masks.apply(
       rows,
-      rows.layout.names.flatMap((name, i) => (isNamed(name, names) ? i : [])),
+      rows.layout.names.flatMap((name, i) => (hasName(names, name) ? i : [])),
     );
   const masked = new Map(inputs);
   for (const { key, hasInput } of readers) {

@@ -1,9 +1,11 @@
 import type { Key } from '../../../values/compare.js';
+import { field } from '../../../values/field.js';
 import type { Row } from '../../../values/value.js';
 import { extended, type BatchSearch, type RunQuery, type Search } from '../../batch/support.js';
 import { operandsOf, whereSql, type Operand, type Operator, type Condition } from '../../batch/terms.js';
-import { rowDecoder, type RowFormat } from '../../encoding/cells.js';
+import { rowDecoder, type Framing, type RowFormat } from '../../encoding/cells.js';
 import { unlessRefused } from '../../errors.js';
+import type { StatementResult } from '../../statement.js';
 import { plainForm } from './collations.js';
 import type { MysqlSession } from '../session.js';
 import { joinWithin, runAhead } from '../packet-limit.js';
@@ -20,8 +22,6 @@ const MAX_PROBED_KEYS = 199;
 /** The time for a chain of ORs grows faster than its length. */
 const MAX_CHAINED_KEYS = 64;
 const MAX_LISTED_MATCHES = 8000;
-/** The cell of a plan that stands for look-ups in an index, after its length. */
-const INDEX_ACCESS = '\x05range';
 
 const isListedKey = ({ operator, operands: [key] }: Condition): boolean =>
   operator === '=' &&
@@ -92,6 +92,15 @@ const isTimeRange = ({ operator, operands: [time] }: Condition): boolean =>
 /** Pads a time to its full length, so that times can be compared as texts. */
 const padded = (time: string | null): string | null =>
   time && time + '0000-00-00 00:00:00.000000000'.slice(time.length);
+
+/** Whether the result of an EXPLAIN says that the keys are looked up in an index. */
+function searchesIndex({ columns, chunks }: StatementResult, framing: Framing): boolean {
+  const decode = rowDecoder({ framing, columns, fields: columns.map(({ name }) => field(name, 'String')) });
+  const plan: Row[] = [];
+  for (const chunk of chunks) decode(chunk, (row) => plan.push(row));
+  const accessType = columns.findIndex(({ name }) => name === 'type');
+  return plan.some((row) => row[accessType] === 'range');
+}
 
 /** A UNION turns bits into digits. */
 export const changesInUnion = ({ columns }: RowFormat): boolean =>
@@ -169,7 +178,7 @@ function listSearcher(search: Search, byUnion: BatchSearch, isBefore8: boolean):
   async function listSize(all: Key[], query: RunQuery): Promise<number> {
     if (search.isUnique || Math.min(all.length, list.size) <= MAX_PROBED_KEYS) return list.size;
     const plan = await unlessRefused(query({ sql: `EXPLAIN ${selectOf(all.slice(0, list.size))}` }));
-    return plan?.chunks.some((chunk) => chunk.includes(INDEX_ACCESS)) ? list.size : MAX_PROBED_KEYS;
+    return plan && searchesIndex(plan, format.framing) ? list.size : MAX_PROBED_KEYS;
   }
 
   return async (rows, match, query) => {

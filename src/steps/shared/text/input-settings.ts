@@ -21,6 +21,7 @@ import { injectable, localeForm, newFieldSettings, trimSetting } from '../field-
 import { fileFieldSettings } from '../file-fields.js';
 import { fieldTags } from '../get-fields.js';
 import { fileInjectionKeys, fileList } from '../input-files.js';
+import { compressionSettings } from './compression.js';
 import { fieldInjectionKeys } from './delimited-input.js';
 
 const cellSettings = {
@@ -89,16 +90,7 @@ export const inputSettings = {
     inject: 'ADD_FILES_TO_RESULT',
   }),
   fileType: choice('file/type', ['Fixed', 'CSV'], { label: 'Filetype', otherwise: 'Fixed', inject: 'FILE_TYPE' }),
-  compression: choice('file/compression', ['', 'None', 'GZip', 'Zip'], {
-    label: 'Compression',
-    inject: 'COMPRESSION_TYPE',
-    suggestions: ['None', 'GZip', 'Zip'],
-  }),
-  isZipped: flag('file/zipped', {
-    label: 'Zipped',
-    about: 'Old files ask for Zip compression with this tag.',
-    isLegacy: true,
-  }),
+  ...compressionSettings('file/compression', 'COMPRESSION_TYPE'),
   encoding: text('encoding', { label: 'Encoding', inject: 'ENCODING', holds: 'encoding' }),
   lineEnd: choice('format', ['mixed', 'DOS', 'Unix'], {
     label: 'Format',

@@ -15,6 +15,7 @@ import { fieldSettings, injectable, trimSetting } from '../field-settings.js';
 import { formatTags } from '../get-fields.js';
 import { nameUnlessInField, outputNameSettings } from '../output-name.js';
 import { servletSetting } from '../servlet.js';
+import { compressionOf, compressionSettings } from './compression.js';
 
 const columnSettings = injectable(
   {
@@ -84,16 +85,7 @@ export const outputSettings = {
     inject: 'SPLIT_EVERY',
     about: 'The number of lines in each file, header and footer included. With 0, there is one file.',
   }),
-  compression: choice('compression', ['', 'None', 'GZip', 'Zip'], {
-    label: 'Compression',
-    inject: 'COMPRESSION',
-    suggestions: ['None', 'GZip', 'Zip'],
-  }),
-  isZipped: flag('file/zipped', {
-    label: 'Zipped',
-    about: 'Old files ask for Zip compression with this tag.',
-    isLegacy: true,
-  }),
+  ...compressionSettings('compression', 'COMPRESSION'),
   encoding: text('encoding', { label: 'Encoding', inject: 'ENCODING', holds: 'encoding' }),
   lineEnd: choice('format', ['UNIX', 'DOS', 'CR', 'None'], {
     label: 'Format',
@@ -129,9 +121,6 @@ export const outputSettings = {
 };
 
 export type OutputSettings = SettingsOf<typeof outputSettings>;
-
-export const compressionOf = ({ compression, isZipped }: OutputSettings): 'None' | 'GZip' | 'Zip' =>
-  compression || (isZipped ? 'Zip' : 'None');
 
 /** The extension of the file on disk, which shows its compression. */
 export function fileExtension(settings: OutputSettings): string {

@@ -7,7 +7,8 @@ import type { Step } from '../../../sdk/index.js';
 import { platform } from '../../../values/platform.js';
 import { heldUntilEnd } from '../held-drafts.js';
 import { nameSuffix } from '../output-name.js';
-import { compressionOf, fileExtension, type OutputSettings } from './output-settings.js';
+import { compressionOf } from './compression.js';
+import { fileExtension, type OutputSettings } from './output-settings.js';
 import { isOwnFile, soleWriter } from './sole-writer.js';
 
 const NO_HEADER_SWITCH = 'KETTLE_COMPATIBILITY_TEXT_FILE_OUTPUT_APPEND_NO_HEADER';

@@ -18,6 +18,7 @@ import {
   totalSize,
   USUAL_EXPANSION,
 } from '../input-files.js';
+import { compressionOf } from './compression.js';
 import { delimitedDifferences, textSource } from './delimited-input.js';
 import { inputSettings, type Edition, type InputSettings } from './input-settings.js';
 import { lineSplitter } from './line-reading.js';
@@ -68,7 +69,7 @@ async function textsIn(
 ): Promise<FileText[]> {
   requireFile(file);
   if (compression === 'GZip') return [textSource(file, encoding, step, () => gunzipped(readChunks(file)))];
-  const isZip = compression ? compression === 'Zip' : isZipped;
+  const isZip = compressionOf({ compression, isZipped }) === 'Zip';
   if (!isZip) return [textSource(file, encoding, step)];
 
   const texts: FileText[] = [];

@@ -1,6 +1,7 @@
 import path from 'node:path';
 import { repointed } from '../../../document/connection.js';
 import { variablesSetBy, type NodeDefinition } from '../../../document/definition.js';
+import { KETTLE_FILE } from '../../../document/file-names.js';
 import { activeLogTables } from '../../../document/log-table.js';
 import { readSettings, type FileReference } from '../../../document/settings.js';
 import { listLocalFolder } from '../../../io/local-files.js';
@@ -112,7 +113,7 @@ export function connectionsUnder(places: readonly string[], wanted: readonly str
       const isSearched = !item.name.startsWith('.') && item.name !== 'node_modules' && folders.size < MAX_FOLDERS;
       if (item.isFolder && isSearched) folders.add(file);
       else if (/\.kdb$/i.test(item.name)) found.add(item.name.slice(0, -4));
-      else if (/\.k(tr|jb)$/i.test(item.name)) for (const name of namesInFile(file, start)) found.add(name);
+      else if (KETTLE_FILE.test(item.name)) for (const name of namesInFile(file, start)) found.add(name);
       if (wanted.every((name) => hasName(found, name))) return found;
     }
   }
