@@ -6,11 +6,13 @@ export default {
     'src/{worker,script-worker}.ts',
     'src/database/odbc/thread/main.ts',
     'src/service/processes/{main,watchdog}.ts',
+    'src/service/editor/preview-process.ts',
     'web/*/main.tsx',
     // Node preloads this into the processes that the benchmark times.
     'bench/steps/report-usage.js',
     'bench/mongodb/plain-client.js',
     'bench/files/plain-*.js',
+    'bench/editor/time-editor.js',
   ],
   project: ['{src,web,test,bench,scripts}/**/*.{ts,tsx,js}'],
   // A type in an exported signature is exported with it, so that callers and the declaration files can name it.

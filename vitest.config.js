@@ -8,6 +8,7 @@ export default defineConfig({
     include: ['test/**/*.test.ts'],
     testTimeout: 60_000 * patience,
     hookTimeout: 120_000 * patience,
+    expect: { poll: { timeout: 20_000 } },
     isolate: false,
     setupFiles: ['test/support/forget-secrets.ts'],
     maxWorkers: '100%',

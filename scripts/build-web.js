@@ -1,7 +1,7 @@
 // Bundles the pages of web/ into dist/web, with all that they load.
 import { build } from 'vite';
 
-const pages = ['operations'];
+const pages = ['operations', 'editor'];
 
 await build({
   configFile: false,

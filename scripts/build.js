@@ -13,6 +13,7 @@ const entryPoints = {
   'script-worker': 'src/script-worker.ts',
   'odbc-worker': 'src/database/odbc/thread/main.ts',
   watchdog: 'src/service/processes/watchdog.ts',
+  'preview-process': 'src/service/editor/preview-process.ts',
   'run-process': 'src/service/processes/main.ts',
 };
 

@@ -10,6 +10,7 @@ import check from './commands/check.js';
 import compare from './commands/compare.js';
 import ddl from './commands/ddl.js';
 import diff from './commands/diff.js';
+import edit from './commands/edit.js';
 import encrypt from './commands/encrypt.js';
 import graph from './commands/graph.js';
 import history from './commands/history.js';
@@ -39,6 +40,7 @@ try {
       serve,
       worker,
       notify,
+      edit,
       check,
       ddl,
       test,

@@ -24,6 +24,10 @@ export class Catalog<Definition> {
     return Object.keys(this.#loaders);
   }
 
+  get pluginTypes(): string[] {
+    return [...this.#loaded].flatMap(([type, definition]) => (this.#plugins.has(definition) ? type : []));
+  }
+
   /** Adds a user's own type, or replaces a built-in one. */
   add(type: string, definition: Definition): void {
     this.#loaded.set(type, definition);

@@ -129,6 +129,30 @@ const secretPatterns = [
   /(Encrypted )[\da-f]{24,}/g,
 ];
 
+/** The start and end of whatever is in the place of a secret in a URL or a header. */
+export function secretPlacesIn(text: string): number[][] {
+  if (!/[@?&;]|hook|Authorization|Encrypted /i.test(text)) return [];
+  const matches = secretPatterns.flatMap((pattern) => [...text.matchAll(pattern)]);
+  return matches.map(({ index, 0: whole, 1: before }) => [index + before.length, index + whole.length]);
+}
+
+/** Replaces some spans of a text. Those that overlap are replaced as one. */
+export function replaceSpans(text: string, spans: number[][], replace: (span: string) => string): string {
+  const merged: number[][] = [];
+  for (const [start, end] of spans.toSorted(([a], [b]) => a - b)) {
+    const last = merged.at(-1);
+    if (last && start < last[1]) last[1] = Math.max(last[1], end);
+    else merged.push([start, end]);
+  }
+  let replaced = '';
+  let at = 0;
+  for (const [start, end] of merged) {
+    replaced += text.slice(at, start) + replace(text.slice(start, end));
+    at = end;
+  }
+  return replaced + text.slice(at);
+}
+
 /** Whether a message may well have this text by chance. */
 const mayOccurByChance = (secret: string): boolean =>
   secret.length < LONG_SECRET || /^\p{L}\p{Ll}{0,11}$/u.test(secret) || publicNamesWith(secret).length > 0;
@@ -155,18 +179,8 @@ export function maskSecrets(text: string, others: readonly string[] = []): strin
   for (const secret of secrets)
     if (text.includes(secret) && !(sealed.has(secret) && mayOccurByChance(secret))) found.push(secret);
   // Both kinds are searched for in the original text, since masking one could hide the other from the search.
-  const spans = found.flatMap((secret) => spansOf(secret, text));
-  for (const pattern of /[@?&;]|hook|Authorization|Encrypted /i.test(text) ? secretPatterns : [])
-    for (const { index, 0: whole, 1: before } of text.matchAll(pattern))
-      spans.push([index + before.length, index + whole.length]);
-
-  let masked = '';
-  let at = 0;
-  for (const [start, end] of spans.sort(([a], [b]) => a - b)) {
-    if (start >= at) masked += `${text.slice(at, start)}***`;
-    at = Math.max(at, end);
-  }
-  return masked + text.slice(at);
+  const spans = [...found.flatMap((secret) => spansOf(secret, text)), ...secretPlacesIn(text)];
+  return replaceSpans(text, spans, () => '***');
 }
 
 /** A variable such as DB_USER, whose value is a name even if a password equals it. */

@@ -51,6 +51,8 @@ export interface WorkspaceOptions {
   repository?: FileRepository;
   /** URLs that replace the connections of these names, in every file. */
   connections?: Record<string, string>;
+  /** What the editor has in place of the files at these paths, in base64. */
+  unsaved?: Record<string, string>;
 }
 
 /** Finds the files of a run and what they share. A file is parsed again only if it changes. */
@@ -62,16 +64,24 @@ export class Workspace {
   onRefusal: ((error: Error) => void) | undefined;
   #held: readonly string[] = [];
   readonly #connectionUrls: Map<string, string>;
+  readonly #unsaved: Record<string, string>;
   readonly #documents = new Map<string, { version: string; root: XmlDocument; definition?: Definition }>();
 
-  constructor({ repository, connections = {} }: WorkspaceOptions = {}) {
+  constructor({ repository, connections = {}, unsaved = {} }: WorkspaceOptions = {}) {
     this.repository = repository;
+    this.#unsaved = unsaved;
     this.#connectionUrls = new Map(Object.entries(connections).map(([name, url]) => [name.toLowerCase(), url]));
   }
 
   /** One that finds the same files and connections, and whose use has no effect on the run. */
   detached(): Workspace {
-    return new Workspace({ repository: this.repository, connections: Object.fromEntries(this.#connectionUrls) });
+    const connections = Object.fromEntries(this.#connectionUrls);
+    return new Workspace({ repository: this.repository, connections, unsaved: this.#unsaved });
+  }
+
+  /** Parses a local file, and does not keep it. */
+  read(file: string): XmlDocument {
+    return file in this.#unsaved ? parseXml(Buffer.from(this.#unsaved[file], 'base64'), file) : readXml(file);
   }
 
   load(file: string): Definition;
@@ -195,7 +205,7 @@ export class Workspace {
     const stats = localStats(file);
     const version = `${stats?.modified} ${stats?.size}`;
     let document = this.#documents.get(file);
-    if (document?.version !== version) this.#documents.set(file, (document = { version, root: readXml(file) }));
+    if (document?.version !== version) this.#documents.set(file, (document = { version, root: this.read(file) }));
     return document;
   }
 }

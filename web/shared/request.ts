@@ -15,6 +15,9 @@ export class RefusedError extends Error {
   }
 }
 
+/** Sent with every request. */
+export const commonHeaders: Record<string, string> = {};
+
 async function request<Reply>(path: string, options: RequestInit): Promise<Reply> {
   // A page that was opened with a login in its URL may not fetch a relative one.
   const response = await fetch(location.origin + path, options).catch((error: unknown) => {
@@ -25,10 +28,10 @@ async function request<Reply>(path: string, options: RequestInit): Promise<Reply
 }
 
 export function get<Reply>(path: string, query: Record<string, string> = {}, signal?: AbortSignal): Promise<Reply> {
-  return request(`${path}?${new URLSearchParams(query)}`, { signal });
+  return request(`${path}?${new URLSearchParams(query)}`, { headers: commonHeaders, signal });
 }
 
 export function post<Reply>(path: string, body: object = {}, signal?: AbortSignal): Promise<Reply> {
-  const headers = { 'content-type': 'application/json' };
+  const headers = { ...commonHeaders, 'content-type': 'application/json' };
   return request(path, { method: 'POST', headers, body: JSON.stringify(body), signal });
 }

@@ -38,6 +38,8 @@ export interface SettingNotes {
   injectedWords?: Readonly<Record<string, string>>;
   /** For a key that is not one tag's text: the elements that the injected values become. They replace the step's own. */
   injectAs?: (values: string[], step: XmlNode) => XmlNode[];
+  /** For a list of lines of cells: the tag of the list whose items name the columns. */
+  headings?: string;
   /** The step or entry cannot work while it is empty. */
   isRequired?: boolean;
   /** It is the name, or part of the name, of a file or folder that gets written. */
@@ -101,6 +103,8 @@ export interface Setting<T> extends SettingNotes, Partial<SettingWriter> {
   parts?: Schema;
   /** For a list: finds, adds, removes and moves its items. */
   items?: ListItems;
+  /** For a custom setting whose written value is a condition of Kettle's. */
+  isCondition?: boolean;
   /** For a reference: a setting for each of the tags that it reads. */
   sources?: Schema;
   read(node: XmlNode, scope: SettingsScope): T;

@@ -1,8 +1,18 @@
 import { UnsupportedError } from '../../values/errors.js';
 import { sameName } from '../../values/names.js';
+import { repointed } from '../connection.js';
 import { elementAt } from '../xml-edit.js';
 import { element, find, joinPaths, type XmlNode } from '../xml.js';
-import type { NewValue, Schema, Setting, WrittenValue } from './setting.js';
+import type { NewValue, Schema, Setting, SettingsScope, WrittenValue } from './setting.js';
+
+const asWritten = (text: string): string => text;
+
+/** For reading settings with their variables and passwords left as they are. */
+export const UNEXPANDED: SettingsScope = {
+  variables: { get: () => undefined, expand: asWritten, expandSecret: asWritten },
+  connection: (name) => repointed(name, ''),
+  isReadOnce: true,
+};
 
 /** A setting, and the path of the element that holds its tag. */
 export interface PlacedSetting {

@@ -20,9 +20,11 @@ export const javaEncodings: Encodings = {
 
 export const parseXml = (bytes: Uint8Array, file: string): XmlDocument => parseDocument(bytes, file, javaEncodings);
 
-export function readXml(file: string): XmlDocument {
+export const readXml = (file: string): XmlDocument => parseXml(readXmlBytes(file), file);
+
+export function readXmlBytes(file: string): Buffer {
   const stats = localStats(file);
   if (!stats || stats.isFolder) throw new FileError({ file }, 'There is no such file.');
   if (stats.size > MAX_FILE_BYTES) throw new FileError({ file }, `The file is over ${MAX_FILE_BYTES >> 20} MB.`);
-  return parseXml(readLocalFile(file), file);
+  return readLocalFile(file);
 }

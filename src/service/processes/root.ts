@@ -1,14 +1,19 @@
-import { existsSync, realpathSync } from 'node:fs';
+import { existsSync, lstatSync, readlinkSync, realpathSync, statSync } from 'node:fs';
 import path from 'node:path';
 import { isRemote } from '../../io/file-system/remote-names.js';
+import { attempt } from '../../values/errors.js';
 
 export class OutsideRootError extends Error {}
 
-/** Resolves the symbolic links in the part of a path that exists. */
-const realPath = (file: string): string =>
-  existsSync(file) || file === path.dirname(file)
-    ? realpathSync(file)
-    : path.join(realPath(path.dirname(file)), path.basename(file));
+/** Resolves the symbolic links in a path, also one to a file that is yet to be written. */
+function realPath(file: string): string {
+  if (existsSync(file) || file === path.dirname(file)) return realpathSync(file);
+  const folder = realPath(path.dirname(file));
+  if (!attempt(() => lstatSync(file).isSymbolicLink())) return path.join(folder, path.basename(file));
+  // This throws for links that lead to each other.
+  statSync(file, { throwIfNoEntry: false });
+  return realPath(path.resolve(folder, readlinkSync(file)));
+}
 
 /** Returns the absolute path of a name. Throws unless it is under `root` once symbolic links are resolved. */
 export function underRoot(root: string, name: string): string {

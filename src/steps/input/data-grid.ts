@@ -51,7 +51,7 @@ export default defineStep({
           { label: 'Cells', about: 'A row has one cell for each field, in the order of the fields.' },
         ),
       },
-      { label: 'Data', inject: 'DATA_VALUE', injectAs: linesOf },
+      { label: 'Data', inject: 'DATA_VALUE', injectAs: linesOf, headings: 'fields/field' },
     ),
   },
   flow: () => ({ keeps: [] }),

@@ -88,6 +88,7 @@ export const conditionSetting: Setting<Condition> = {
     conditionWriter(),
   ),
   label: 'The condition',
+  isCondition: true,
   inject: 'CONDITION',
 };
 

@@ -22,12 +22,13 @@ function storedValuesOf(family: readonly ExaminedFile[]): Record<string, string>
 export async function examineAll(
   roots: Iterable<string>,
   start: RunStart<Runtime>,
+  examineOne = examine,
 ): Promise<Map<string, ExaminedFile>> {
   const files = new Map<string, ExaminedFile>();
   const due = new Map<string, Record<string, string>>([...roots].map((file) => [file, {}]));
   for (let round = 1; due.size; round++) {
     for (const [file, supplied] of due) {
-      const examined = await examine(file, start, supplied);
+      const examined = await examineOne(file, start, supplied);
       files.set(file, examined);
       for (const call of examined.calls) if (!files.has(call.file) && !due.has(call.file)) due.set(call.file, supplied);
     }

@@ -1,6 +1,5 @@
 import type { FileReference } from '../../document/settings.js';
 import { localStats, readLocalFile } from '../../io/local-files.js';
-import { readXml } from '../../io/text/xml-file.js';
 import { isRemote } from '../../io/file-system/remote-names.js';
 import type { Finding, ProvisionalFinding } from '../../planner/findings/finding.js';
 import { inspectFile } from '../../planner/findings/inspect-file.js';
@@ -56,8 +55,8 @@ export async function examine(
   const start = { ...given, variables: given.variables.copy().setAll(supplied) };
   let written: Definition;
   try {
-    // The workspace is not asked, since it would keep every file in memory.
-    written = definitionOf(readXml(file), file);
+    // Loading it would keep every file in memory.
+    written = definitionOf(start.runtime.workspace.read(file), file);
   } catch (error) {
     const findings = [withSecretsMasked(invalidFile(error))];
     const nothing = { parameters: [], defaults: [], stored: [], scripts: [], deciding: [], calls: [], connections: [] };

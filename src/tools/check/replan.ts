@@ -1,6 +1,5 @@
 import { namesDefinedBy } from '../../database/schema/defined-names.js';
 import type { LiveSchemas } from '../../database/schema/live-schema.js';
-import { readXml } from '../../io/text/xml-file.js';
 import { inspectFile, type InspectedFile } from '../../planner/findings/inspect-file.js';
 import { Databases } from '../../planner/tables/databases.js';
 import type { RunStart } from '../../planner/variables.js';
@@ -43,7 +42,7 @@ export async function* replan(
     for (const examined of family) {
       if (examined.findings.some(({ code }) => code === 'invalid-file')) continue;
       const { file, supplied } = examined;
-      const definition = { ...definitionOf(readXml(file), file), parameters: [] };
+      const definition = { ...definitionOf(given.runtime.workspace.read(file), file), parameters: [] };
       const variables = given.variables.copy().setAll({ ...defaults, ...given.parameters, ...supplied });
       const start = { runtime: { ...given.runtime, describer: databases }, variables };
       yield { examined, definition, inspected: await inspectFile(definition, start), start, defined, databases };

@@ -1,6 +1,6 @@
 // The settings of a step or entry in a form in which two spellings of the same meaning are equal.
-import { repointed } from '../../document/connection.js';
-import { readSettings, type Schema, type Setting, type SettingsScope } from '../../document/settings.js';
+import { readSettings, type Schema, type Setting } from '../../document/settings.js';
+import { UNEXPANDED } from '../../document/settings/written.js';
 import { element, find, joinPaths, type XmlNode } from '../../document/xml.js';
 import { decryptPassword, isSecretName } from '../../project/secrets.js';
 import { referencesIn } from '../../project/variables.js';
@@ -18,12 +18,6 @@ export interface Detail {
 /** By tag. */
 export type Details = Map<string, Detail>;
 
-const asWritten = (text: string): string => text;
-const UNEXPANDED: SettingsScope = {
-  variables: { get: () => undefined, expand: asWritten, expandSecret: asWritten },
-  connection: (name) => repointed(name, ''),
-  isReadOnce: true,
-};
 const PLAIN_KINDS = /^(text|expanded|path|secret|connection|(changed |new )?field|(info|target) step)$/;
 const EMPTY = element('empty');
 

@@ -6,6 +6,7 @@ import { definesIn, systemProperties } from '../../project/environment.js';
 import { FileRepository } from '../../project/repository.js';
 import { exposeSecrets, keepSecret, keepSecretsIn, sealing } from '../../project/secrets.js';
 import { Variables } from '../../project/variables.js';
+import type { WorkspaceOptions } from '../../project/workspace.js';
 import type { Runtime } from '../../runtime/runtime.js';
 import type { PlatformSettings } from '../../values/platform.js';
 import { createRuntime } from './launch.js';
@@ -29,6 +30,8 @@ export interface ProjectOptions {
   root?: string;
   /** Set by samovar itself, once a samovar.yaml has been applied. */
   scope?: ProjectScope;
+  /** Set by the editor, for the files whose changes are not saved. */
+  unsaved?: WorkspaceOptions['unsaved'];
 }
 
 /** What the samovar.yaml files around a run say about its connections. It is plain JSON. */
@@ -101,7 +104,7 @@ export function expandEndpoints(
 
 /** `named` is a repository from repositories.xml, which overrides the one in the options. */
 export async function projectRuntime(
-  { connections = {}, endpoints = {}, repository, plugins = [] }: ProjectOptions,
+  { connections = {}, endpoints = {}, repository, plugins = [], unsaved }: ProjectOptions,
   named?: FileRepository,
 ): Promise<Runtime> {
   for (const url of [...Object.values(connections), ...Object.values(endpoints)])
@@ -113,6 +116,7 @@ export async function projectRuntime(
     throw new Error(`There is no repository at ${repository}.`);
   const runtime = createRuntime({
     connections,
+    unsaved,
     repository: named ?? (repository ? new FileRepository(resolveLocalPath(repository)) : undefined),
   });
   await addPlugins(plugins, runtime);

@@ -12,7 +12,7 @@ import { firstExpectations, keysOf, recordOf, withoutEmptyParts } from './first-
 import type { Masks } from './masks.js';
 import { NeededVariables } from './needed-variables.js';
 import { maskInputs, recordInputs, type Inputs, type Trial } from './record-inputs.js';
-import { storeRows } from './rows.js';
+import { storeRows, type Rows } from './rows.js';
 import { isWithin } from './sandbox.js';
 import { withSandboxedRun } from './sandboxed-run.js';
 import { SNAPSHOT, testOf } from './test-file.js';
@@ -25,6 +25,8 @@ export type InitOptions = SandboxedRunOptions & {
   maxRows: number;
   /** The names of the fields whose recorded values are replaced. */
   masked: readonly string[];
+  /** A step whose rows the test is to expect, and the rows that a preview shows of the readers. */
+  previewed?: { step: string; rowsOf: (reader: string) => Promise<Rows | undefined> };
 };
 
 export interface NewTest {
@@ -93,11 +95,16 @@ export async function newTest(file: string, given: InitOptions, masks: Masks): P
   const isRepointed = ({ connection, usesEndpoints }: DraftedNode): boolean =>
     connection === undefined ? usesEndpoints && hasEndpoints : hasName(Object.keys(connections), connection);
   let inputs: Inputs = new Map(readers.map(({ key, layout }) => [key, { layout, rows: [] }]));
+  const unsampled = new Set(keysOf(readers, (one) => !isRepointed(one)));
+  for (const key of unsampled) {
+    const rows = await given.previewed?.rowsOf(key);
+    if (rows && unsampled.delete(key)) inputs.set(key, rows);
+  }
   await recordInputs(inputs, readers.filter(isRepointed), given.maxRows, trial);
   if (given.masked.length) inputs = await maskInputs(inputs, readers, { names: given.masked, masks }, trial);
 
-  const unsampled = keysOf(readers, (one) => !isRepointed(one));
-  const expect = await firstExpectations(drafted, unsampled, (everything) => trial(inputs, everything));
+  const shown = drafted.map((one) => (one.key === given.previewed?.step ? { ...one, showsResult: true } : one));
+  const expect = await firstExpectations(shown, [...unsampled], (everything) => trial(inputs, everything));
   if ('failure' in expect)
     log.minimal(`With these rows, ${path.basename(file)} aborts. Its test expects that, so check that it is right.`);
   return {

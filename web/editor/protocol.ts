@@ -1,0 +1,1 @@
+export * from '../../src/tools/edit/protocol.js';
