@@ -1,10 +1,11 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
 import { CompoundFile } from '../src/formats/excel/compound-file.js';
-import { id, record, recordBytes, type BiffRecord } from '../src/formats/excel/xls/xls-records.js';
+import { id, record, recordBytes, substreamAt, type BiffRecord } from '../src/formats/excel/xls/xls-records.js';
 import { partsOf } from '../src/formats/excel/zip-parts.js';
 import { wholeBytes } from '../src/io/file-system/input-file.js';
-import { scratch } from './support/files.js';
+import { grid, ktr, scratch } from './support/files.js';
+import { run } from './support/run.js';
 import { zipOf } from './support/text.js';
 import { readSheets } from './support/workbooks.js';
 
@@ -108,5 +109,25 @@ describe('the records of an .xls file', () => {
     ['the sheet "S" is missing', record(id.BOF, 0x600, 0x20)],
   ])('are refused when %s', async (cause, damaged) => {
     await expect(rowsOf([], [damaged])).rejects.toThrow(`It is damaged, or not a workbook that can be read (${cause})`);
+  });
+});
+
+describe('an .xls file that Microsoft Excel output writes', () => {
+  async function recordsWritten(rows: string[][]): Promise<BiffRecord[]> {
+    const name = `${scratch()}/out`;
+    const writer = { name: 'out', type: 'ExcelOutput', file: { name, extention: 'xls' } };
+    await run(ktr([grid('in', ['day:Date:yyyy-MM-dd'], rows), writer]));
+    const stream = new CompoundFile(readFileSync(`${name}.xls`)).stream('Workbook');
+    return substreamAt(stream as Buffer, 0);
+  }
+
+  it('uses each of its shared strings at least once, or POI cannot open it', async () => {
+    const strings = (await recordsWritten([])).find((each) => each.id === id.SST)?.data;
+    expect([strings?.readUInt32LE(0), strings?.readUInt32LE(4)]).toEqual([1, 1]);
+  });
+
+  it("gives a date the built-in format that follows the reader's locale", async () => {
+    const styles = (await recordsWritten([['2024-01-31']])).filter((each) => each.id === id.XF);
+    expect(styles.map(({ data }) => data.readUInt16LE(2))).toContain(22);
   });
 });

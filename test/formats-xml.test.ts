@@ -132,7 +132,7 @@ it('writes what an encoding lacks as references', async () => {
     fields,
   };
   const { folder } = await run(ktr([grid('in', ['a', 'b'], [['"é', '中]]>']]), output]));
-  expect(readFileSync(`${folder}/out.xml`, 'latin1')).toContain('<r a="&#34;é"> <b>&#20013;]]&gt;</b></r>');
+  expect(readFileSync(`${folder}/out.xml`, 'latin1')).toContain('<r a="&quot;é"> <b>&#x4e2d;]]&gt;</b></r>');
 });
 
 it('joins XML by a key that holds a quote', async () => {

@@ -23,8 +23,10 @@ const evaluate = (text, type = 'String') =>
 describe('formulas', () => {
   test.each([
     ['[x] * 3 = 0.3', 'Boolean', true],
-    ['1 + 2 * 3 ^ 2 & "!"', 'String', '19!'],
-    ['-100 / 7 & ""', 'String', '-14.2857142857142857142857142857142858'],
+    ['1 + 2 * 3 ^ 2 & "!"', 'String', '19.0!'],
+    ['-100 / 7 & ""', 'String', '-14.2857142857142857142857142857142857142857'],
+    ['DAYS(DATE(2024; 10; 27); DATE(2021; 1; 3))', 'Integer', 1393],
+    ['ATAN2(-1; 0) = PI()', 'Boolean', true],
     ['[n] / 2', 'Integer', 3],
     ['50% * [n]', 'Number', 3.5],
     ['IF([blank] = "a"; "yes"; "no")', 'String', null],

@@ -4,7 +4,7 @@ import type { PureContext, RowHandler, StepDefinition } from '../sdk/define-step
 import type { PureStep } from '../sdk/step.js';
 import { isStop } from '../sdk/stopping.js';
 import { messageOf } from '../values/errors.js';
-import { ValueError, type Row } from '../values/value.js';
+import type { Row } from '../values/value.js';
 import type { RowBuffer } from './row-buffer.js';
 import type { RowPosition } from './row-position.js';
 
@@ -15,12 +15,16 @@ const ROWS_AHEAD = 128;
 export type RowRejecter = (row: Row, error: unknown) => void;
 
 /** It gives undefined if a handler that throws is to fail the step. */
-export function rowRejecter({ errorCode: code }: StepDefinition, step: PureStep): RowRejecter | undefined {
+export function rowRejecter(
+  type: StepDefinition,
+  settings: SettingsOf<Schema>,
+  step: PureStep,
+): RowRejecter | undefined {
+  const code = type.errorCode;
   if (!step.hasErrorHop || code === undefined) return undefined;
   return (row, error) => {
     if (isStop(error)) throw error;
-    const fields = error instanceof ValueError ? error.fieldName : undefined;
-    step.reject(row, { description: messageOf(error), fields, code });
+    step.reject(row, { description: messageOf(error), fields: type.errorField?.(settings, error), code });
   };
 }
 

@@ -72,7 +72,7 @@ function logSummary({ counters, log }: StepCopy): void {
 async function processRows({ copy: step, handle }: StartedStep, processor: Processor): Promise<void> {
   if ('run' in processor) return processor.run();
   const { input, output, position } = step;
-  const reject = rowRejecter(step.type, handle);
+  const reject = rowRejecter(step.type, step.facts.settings, handle);
   for (let next = await input.next(); next; next = await input.next()) {
     const left = Array.isArray(next) ? undefined : rowsLeftTo(step, next);
     if (left) input.accept(left);

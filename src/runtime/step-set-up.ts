@@ -1,5 +1,5 @@
 import type { Schema, SettingsOf } from '../document/settings.js';
-import type { LayoutContext, Processor, Writer } from '../sdk/define-step.js';
+import type { LayoutContext, Processor, StepDefinition, Writer } from '../sdk/define-step.js';
 import type { Step } from '../sdk/step.js';
 import { Layout } from '../values/layout.js';
 import { ValueError, type Row } from '../values/value.js';
@@ -28,7 +28,7 @@ export async function setUpStep(step: StartedStep): Promise<Processor> {
   } catch (error) {
     // Kettle looks for a step's fields when the first row comes, so without rows nothing can be wrong with them.
     const streams = input.isConnected ? [input] : infoStreams;
-    const makesOwnRows = !streams.length && type.layout && (!type.stateless || type.kind === 'source');
+    const makesOwnRows = !streams.length && type.layout && makesRowsAlone(type);
     const hasReadInfoRows = copy.counters.read > 0 && !input.isConnected;
     if (!(error instanceof ValueError) || makesOwnRows || hasReadInfoRows) throw error;
     for (const stream of streams) if (await stream.hasRows()) throw error;
@@ -38,6 +38,10 @@ export async function setUpStep(step: StartedStep): Promise<Processor> {
     copy.isSetUp = true;
   }
 }
+
+/** Whether a step that has no input may still put out rows. */
+const makesRowsAlone = ({ kind, stateless }: StepDefinition): boolean =>
+  kind === 'source' || (!stateless && kind !== 'aggregate' && kind !== 'sink');
 
 export function layoutContextOf(copy: StepCopy): LayoutContext<SettingsOf<Schema>> {
   const { settings, variables } = copy.facts;

@@ -131,6 +131,8 @@ interface Declaration<S extends Schema, Started> {
   expectedLayout?(context: ExpectationContext<SettingsOf<S>>): MaybePromise<Layout | undefined>;
   /** The code that a row gets on the error hop when its handler throws. Without one, that fails the step. */
   errorCode?: string;
+  /** The name that such a row gets among its error fields. Most steps give none. */
+  errorField?(settings: SettingsOf<S>, error: unknown): string | undefined;
   /** It takes lazy fields as they are: it reads fields only through a column's readers, and leaves the others alone. */
   keepsLazy?: boolean;
   /** Throws for settings that cannot run. It reads nothing outside them. */

@@ -43,6 +43,13 @@ export class Decimal {
     return decimal;
   }
 
+  /** A finite double with all the digits of its binary value. */
+  static exactly(value: number): Decimal {
+    let scale = 0;
+    for (; !Number.isInteger(value); scale++) value *= 2;
+    return new Decimal(compact(BigInt(value) * 5n ** BigInt(scale)), scale);
+  }
+
   get sign(): number {
     return this.units > 0 ? 1 : this.units < 0 ? -1 : 0;
   }

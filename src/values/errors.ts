@@ -30,7 +30,7 @@ export class UnsupportedError extends Error {
   }
 }
 
-/** A value that cannot be converted or computed. `fieldName` reaches the error hop. */
+/** A value that cannot be converted or computed. `fieldName` is the field that it is of. */
 export class ValueError extends Error {
   constructor(
     message: string,

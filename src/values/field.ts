@@ -31,6 +31,8 @@ export interface Field {
   readonly collation: number;
   /** Whether, as a key, the BigNumber 1.5 differs from 1.50, as it does in Kettle's hash tables. */
   readonly scaleCounts?: boolean;
+  /** Whether, as a key, an empty string differs from null, as it does where Kettle compares their bytes. */
+  readonly emptyCounts?: boolean;
   /** Set under lazy conversion: rows hold the source's text, and this String field says how it is written. */
   readonly lazy: Field | undefined;
   /** The mask that a CSV or fixed input read it with. With any other mask, Kettle writes a Number with all its decimals. */

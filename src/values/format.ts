@@ -29,6 +29,7 @@ function impliedPattern({ type, length, precision }: Field): string {
   if (length < 1) return defaultMask(type);
   let zeros = '0'.repeat(length);
   if (type !== 'Integer' && precision < 0) zeros += '.00';
+  else if (type !== 'Integer' && precision === length + 1) return `.${zeros}0;-${zeros}0`;
   else if (type !== 'Integer')
     zeros = precision > length ? `${zeros}0` : `${zeros.slice(precision)}.${zeros.slice(0, precision)}`;
   return ` ${zeros};-${zeros}`;

@@ -49,7 +49,7 @@ function listedField(field: Field, column: WrittenColumn, encoding: string): Fie
 }
 
 /** Whether Kettle writes a lazy field's text unchanged. It does so if it considers the two formats to be the same. */
-function keepsLazyText(field: Field, source: Field): boolean {
+export function keepsLazyText(field: Field, source: Field): boolean {
   if (field.trim !== 'none' || field.encoding !== source.encoding || field.type === 'Integer') return false;
   if (isDateType(field.type)) return field.mask === source.mask;
   if (!isNumericType(field.type)) return source.trim === 'none';
@@ -60,6 +60,10 @@ function keepsLazyText(field: Field, source: Field): boolean {
     field.length < 0 && field.precision < 0 && hasSameMask && hasSameSymbols && decimalOf(field) === decimalOf(source)
   );
 }
+
+/** What Kettle writes for an empty cell of a listed field: it pads a number that is still lazy. */
+export const emptyLazyText = (field: Field): string =>
+  field.lazy && (field.type === 'Integer' || field.type === 'Number') ? ' '.repeat(widthOf(field)) : '';
 
 /** Writes values as Java's toString does, for a fast data dump. */
 function javaWriter(field: Field): ValueWriter {
@@ -139,7 +143,9 @@ function nullPadding(field: Field): string {
 }
 
 function valueCell(field: Field, nullText: string, options: WriterOptions): Omit<Cell, 'index'> {
-  const nullBytes = Buffer.from(nullText || (options.pads && !options.ignoresMasks ? nullPadding(field) : ''));
+  const padding = options.pads ? nullPadding(field) : '';
+  const blanks = padding || (field.padded ? emptyLazyText(field) : '');
+  const nullBytes = Buffer.from(nullText || (options.ignoresMasks ? '' : blanks));
   const { lazy } = field;
   if (!lazy) return { nullBytes, write: maskedWriter(field, options) };
   if (options.ignoresMasks || keepsLazyText(field, lazy)) return { nullBytes, write: writeAsItIs as ValueWriter };

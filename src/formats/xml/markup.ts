@@ -8,21 +8,26 @@ const FORBIDDEN = /[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]/;
 
 const characterReference = (character: string): string => `&#${character.codePointAt(0)};`;
 
-function escaper(special: RegExp): (text: string) => string {
+function escaper(special: RegExp, spellings = NAMED): (text: string) => string {
   const needsWork = new RegExp(`${special.source}|${FORBIDDEN.source}`);
   return (text) => {
     if (!needsWork.test(text)) return text;
     const code = FORBIDDEN.exec(text)?.[0].charCodeAt(0);
     if (code !== undefined)
       throw new ValueError(`XML cannot hold the character U+${code.toString(16).toUpperCase().padStart(4, '0')}.`);
-    return text.replace(special, (character) => NAMED[character] ?? characterReference(character));
+    return text.replace(special, (character) => spellings[character] ?? characterReference(character));
   };
 }
 
 export const escapeText = escaper(/[<>&\r]/g);
 export const escapeAttribute = escaper(/[<>&"\t\n\r]/g);
-/** Leaves `>` alone where it cannot end a CDATA section, as Kettle's streaming writer does. */
-export const escapeTextSparingly = escaper(/[<&\r]|(?<=^|[\]&<])>/g);
+
+/** How Kettle's streaming writer spells characters. */
+const STREAMED = { ...NAMED, '"': '&quot;', '\t': '&#x9;', '\n': '&#xa;', '\r': '&#xd;' };
+export const hexReference = (character: string): string => `&#x${character.codePointAt(0)?.toString(16)};`;
+/** It leaves `>` alone where that cannot end a CDATA section. */
+export const escapeStreamedText = escaper(/[<&\r]|(?<=^|[\]&<])>/g, STREAMED);
+export const escapeStreamedAttribute = escaper(/[<&"\t\n\r]/g, STREAMED);
 
 export const attribute = (name: string, value: string): string => ` ${name}="${escapeAttribute(value)}"`;
 
@@ -32,7 +37,7 @@ export function xmlName(name: string): string {
 }
 
 /** Converts UTF-8 XML to an encoding. Characters that the encoding lacks become character references. */
-export function xmlEncoder(encoding: string): (utf8: Uint8Array) => Uint8Array {
+export function xmlEncoder(encoding: string, referenceTo = characterReference): (utf8: Uint8Array) => Uint8Array {
   const convert = fromUtf8(encoding, true);
   const charset = charsetNamed(encoding);
   if (charset.isUtf8) return convert;
@@ -42,7 +47,7 @@ export function xmlEncoder(encoding: string): (utf8: Uint8Array) => Uint8Array {
     let spelling = spellings.get(character);
     if (spelling === undefined) {
       const isEncodable = charset.decode(charset.encode(character)) === character;
-      spelling = isEncodable ? character : characterReference(character);
+      spelling = isEncodable ? character : referenceTo(character);
       spellings.set(character, spelling);
     }
     return spelling;

@@ -6,7 +6,7 @@ import { lineWriter, type Cell } from '../../values/line-writer.js';
 import { platform } from '../../values/platform.js';
 import type { Row } from '../../values/value.js';
 import { textCell } from '../markup-cells.js';
-import { attribute, escapeAttribute, escapeTextSparingly, xmlName } from './markup.js';
+import { attribute, escapeStreamedAttribute, escapeStreamedText, xmlName } from './markup.js';
 
 interface XmlColumn extends Pick<
   Field,
@@ -26,7 +26,7 @@ interface XmlRowOptions {
 
 function elementCell(name: string, field: Field, index: number, gap: string, omitsNull: boolean): Cell {
   const markup = { before: `${gap}<${xmlName(name)}>`, after: `</${name}>`, ifNull: `${gap}<${name} />` };
-  const cell = textCell(index, field, escapeTextSparingly, markup);
+  const cell = textCell(index, field, escapeStreamedText, markup);
   if (!omitsNull) return cell;
   const nullBytes = Buffer.from(gap);
   return { index, nullBytes, write: (value, out) => (isNull(value) ? out.append(nullBytes) : cell.write(value, out)) };
@@ -37,7 +37,7 @@ function attributeCell(name: string, field: Field, index: number): Cell {
     field.type === 'String' && platform.isOn('KETTLE_COMPATIBILITY_XML_OUTPUT_NULL_VALUES')
       ? attribute(name, 'null')
       : '';
-  return textCell(index, field, escapeAttribute, { before: ` ${xmlName(name)}="`, after: '"', ifNull });
+  return textCell(index, field, escapeStreamedAttribute, { before: ` ${xmlName(name)}="`, after: '"', ifNull });
 }
 
 /** Compiles the writing of a row as one element on a line of its own. */

@@ -120,7 +120,7 @@ function typeWriter(field: Field): Writer<never> {
  */
 export function keyWriter(field: Field): Writer<Value> {
   const write = typeWriter(field) as Writer<Value>;
-  const emptyIsNull = field.type === 'String' && platform.emptyIsNull;
+  const emptyIsNull = field.type === 'String' && platform.emptyIsNull && !field.emptyCounts;
   return (value, out) => {
     const start = out.length;
     if (value === null || (emptyIsNull && value === '')) out.byte(NULL);

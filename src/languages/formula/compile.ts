@@ -11,7 +11,7 @@ import { logicFunctions } from './functions/logic.js';
 import { numberFunctions } from './functions/numbers.js';
 import { textFunctions } from './functions/text.js';
 import { parseFormula, type Term } from './parse.js';
-import { fail, FormulaDate, IntegerValue } from './values.js';
+import { fail, FormulaDate, numberOf, ownText, tuned, type Operand } from './values.js';
 
 const library: Library = { ...numberFunctions, ...logicFunctions, ...textFunctions, ...dateFunctions };
 
@@ -28,16 +28,18 @@ const unsupportedFunctions = new Set([
   'CSTRING',
 ]);
 
+const GIVES_TEXT =
+  /^(&|CONCATENATE|UPPER|LOWER|PROPER|TRIM|CLEAN|T|LEFT|RIGHT|MID|REPLACE|REPT|SUBSTITUTE|TEXT|FIXED|DOLLAR|NA|NULL)$/;
+
 function fieldReader(column: Column): Evaluate {
   const { type } = column.field;
   // Kettle gives a formula the text of a Timestamp.
-  if (type === 'String' || type === 'Timestamp') return column.readerAs('String');
-  const read = column.reader();
-  if (type !== 'Integer' && type !== 'Date') return read as Evaluate;
+  const read = type === 'String' || type === 'Timestamp' ? column.readerAs('String') : column.reader();
   return (row) => {
     const value = read(row);
-    if (value === null) return null;
-    return type === 'Date' ? new FormulaDate(value as number) : new IntegerValue(value as Long, 0);
+    if (value === null) return undefined;
+    if (type === 'Integer') return new Decimal(value as Long, 0);
+    return type === 'Date' ? new FormulaDate(value as number) : (value as Operand);
   };
 }
 
@@ -56,23 +58,40 @@ function compileTerm(term: Term, layout: Layout): Evaluate {
   return compile(terms.map((each) => compileTerm(each, layout)));
 }
 
-/** Compiles a formula over the fields of `layout`. The result is converted to the type of `target`. */
+/** Whether every result of a formula is text or null. */
+export function givesText(term: Term, layout: Layout): boolean {
+  if (term.kind === 'constant') return !(term.value instanceof Decimal);
+  if (term.kind === 'field') return !layout.has(term.name) || layout.find(term.name).field.type === 'String';
+  const results = { IF: term.terms.slice(1), CHOOSE: term.terms.slice(1), IFNA: term.terms }[term.name];
+  return results ? results.every((each) => givesText(each, layout)) : GIVES_TEXT.test(term.name);
+}
+
+/**
+ * Compiles a formula over the fields of `layout`. The result is converted to the type of `target`. As in Kettle, if the
+ * first result for a String field is text or null, later numbers and dates get Java's own text, and not that of a mask.
+ */
 export function compileFormula(text: string, layout: Layout, target: Field): (row: Row) => Value {
   const evaluate = compileTerm(parseFormula(text), layout);
   const converterFrom = (type: ValueType): ((value: Value) => Value) => converter(field(target.name, type), target);
-  const [ofText, ofDouble, ofWhole, ofDecimal, ofDate] = (
-    ['String', 'Number', 'Integer', 'BigNumber', 'Date'] as const
-  ).map(converterFrom);
+  const [ofText, ofDecimal, ofDate] = (['String', 'BigNumber', 'Date'] as const).map(converterFrom);
   const requireType = (type: ValueType, value: Value): Value =>
     target.type === type ? value : fail(`The result is a ${type}, and the field is of type ${target.type}.`);
 
+  function ofNumber(value: Decimal): Value {
+    // A double has too few digits for the rounding to show.
+    if (target.type === 'Number') return ofDecimal(value);
+    return ofDecimal(target.type === 'Integer' ? requireLong(tuned(value), target.name) : tuned(value));
+  }
+
+  let startedAsText = target.type === 'String' ? undefined : false;
   function result(row: Row): Value {
     const value = evaluate(row);
+    startedAsText ??= value === null || value === undefined || typeof value === 'string';
     if (value === null || value === undefined) return null;
-    if (value instanceof IntegerValue) return ofWhole(value.units);
-    if (value instanceof Decimal) return ofDecimal(target.type === 'Integer' ? requireLong(value, target.name) : value);
+    if (startedAsText) return ownText(value);
+    if (value instanceof Decimal) return ofNumber(value);
     if (typeof value === 'string') return ofText(value);
-    if (typeof value === 'number') return ofDouble(value);
+    if (typeof value === 'number') return target.type === 'Number' ? value : ofNumber(numberOf(value));
     if (typeof value === 'boolean') return requireType('Boolean', value);
     if (value instanceof FormulaDate) return ofDate(value.time);
     return Array.isArray(value) ? fail('The result is a list.') : requireType('Binary', value);

@@ -4,20 +4,20 @@ import { javaDoubleText } from '../../values/digits.js';
 import { FAR_TIME } from '../../values/far-times.js';
 import { DAY } from '../../values/time-units.js';
 import { ValueError } from '../../values/value.js';
-import { datePattern, localZone } from '../shared/masks.js';
+import { datePattern, FULL, localZone, MEDIUM, stylePattern } from '../shared/masks.js';
+import { readStyledDate, readStyledNumber, readYearFirst } from './read-text.js';
 
 export class FormulaDate {
-  constructor(readonly time: number) {}
+  /** What a function made it as, which decides its text. A field's value is neither. */
+  constructor(
+    readonly time: number,
+    readonly kind?: 'date' | 'time' | 'date and time',
+  ) {}
 }
 
 /**
- * An Integer field's value. It behaves as any other decimal, but stays an Integer if the formula returns it unchanged.
- */
-export class IntegerValue extends Decimal {}
-
-/**
- * A `number` is a Number field's value, and every computed number is a Decimal. `null` is a blank field. `undefined` is
- * #N/A: most operations turn a blank into it, and it is output as null.
+ * A `number` is a Number field's value, and every computed number is a Decimal. `undefined` is #N/A: a null field gives
+ * it, most operations pass it on, and it is output as null. `null` is an argument that was left out, or `NULL()`.
  */
 export type Operand = Decimal | number | string | boolean | FormulaDate | Uint8Array | Operand[] | null | undefined;
 export type PresentOperand = NonNullable<Operand>;
@@ -32,27 +32,23 @@ export const decimalOfInteger = (value: number): Decimal => new Decimal(value + 
 /** Day 0 is 1 January 1900, so day numbers are two lower than Excel's. */
 const DAY_ZERO = epochDayOf(1900, 1, 1) * DAY;
 
+function dateText({ time, kind }: FormulaDate): string {
+  if (!kind) return datePattern('EEE MMM dd HH:mm:ss zzz yyyy', 'en_US').format(time);
+  if (kind === 'time') return datePattern(stylePattern(undefined, MEDIUM)).format(time);
+  return datePattern(stylePattern(FULL, kind === 'date' ? undefined : FULL)).format(time);
+}
+
 export function textOf(value: PresentOperand): string {
   if (typeof value === 'string') return value;
   if (typeof value === 'number') return javaDoubleText(value);
   if (value instanceof Decimal) return value.toJavaString();
-  if (value instanceof FormulaDate) return datePattern('EEE MMM dd HH:mm:ss zzz yyyy', 'en_US').format(value.time);
+  if (value instanceof FormulaDate) return dateText(value);
   return typeof value === 'boolean' ? String(value) : textOf(singleValue(value));
 }
 
 const singleValue = (value: Uint8Array | Operand[]): PresentOperand =>
   (Array.isArray(value) && value.length === 1 ? value[0] : undefined) ??
   fail('A list or a Binary value stands where one value should.');
-
-function parseDateText(text: string): FormulaDate | undefined {
-  const match = /^(?:(\d{4})[-/](\d\d?)[-/](\d\d?)[ T]?)?(?:(\d\d?):(\d\d?)(?::(\d\d?)(?:\.(\d{1,3})\d*)?)?)?$/.exec(
-    text,
-  );
-  if (!match?.[0]) return undefined;
-  const [, year = '1900', month = '1', day = '1', hour = '0', minute = '0', second = '0', fraction = '0'] = match;
-  const millis = ((Number(hour) * 60 + Number(minute)) * 60 + Number(second)) * 1000 + Number(fraction.padEnd(3, '0'));
-  return new FormulaDate(localZone().toInstant(epochDayOf(Number(year), Number(month), Number(day)) * DAY + millis));
-}
 
 /** Returns undefined for text that is neither a number nor a date. */
 export function asNumber(value: PresentOperand): Decimal | undefined {
@@ -62,8 +58,11 @@ export function asNumber(value: PresentOperand): Decimal | undefined {
   if (value instanceof FormulaDate)
     return divide(decimalOfInteger(localZone().toWall(value.time) - DAY_ZERO), decimalOfInteger(DAY));
   if (typeof value !== 'string') return asNumber(singleValue(value));
-  const moment = parseDateText(value.trim());
-  return moment ? asNumber(moment) : Decimal.parse(value.trim());
+  if (!/\d/.test(value)) return undefined;
+  const plain = Decimal.parse(value);
+  if (plain) return plain;
+  const time = readYearFirst(value) ?? readStyledDate(value);
+  return time === undefined ? readStyledNumber(value) : asNumber(new FormulaDate(time));
 }
 
 export const numberOf = (value: PresentOperand): Decimal =>
@@ -72,9 +71,10 @@ export const doubleOf = (value: PresentOperand): number =>
   typeof value === 'number' ? value : numberOf(value).toNumber();
 export const integerOf = (value: PresentOperand): number => Math.trunc(doubleOf(value));
 
-/** Converts a result that was computed with doubles. */
-export const ofDouble = (value: number): Decimal =>
-  Number.isFinite(value) ? Decimal.ofDouble(value).stripZeros(0) : fail('The result is not a number.');
+/** Converts a result that was computed with doubles. As in Kettle, it gets all the digits of its binary value. */
+export const ofDouble = (value: number): Decimal => Decimal.exactly(finite(value));
+
+export const finite = (value: number): number => (Number.isFinite(value) ? value : fail('The result is not a number.'));
 
 const inRange = (wall: number): number => (Math.abs(wall) < FAR_TIME ? wall : fail('The date is out of range.'));
 
@@ -85,7 +85,8 @@ export function wallOf(value: PresentOperand): number {
     : inRange(Math.round(doubleOf(value) * DAY) + DAY_ZERO);
 }
 
-export const dateAtWallTime = (wall: number): FormulaDate => new FormulaDate(localZone().toInstant(inRange(wall)));
+export const dateAtWallTime = (wall: number, kind: FormulaDate['kind']): FormulaDate =>
+  new FormulaDate(localZone().toInstant(inRange(wall)), kind);
 
 export function logicalOf(value: PresentOperand | null): boolean {
   if (typeof value === 'boolean' || value === null) return value === true;
@@ -93,14 +94,35 @@ export function logicalOf(value: PresentOperand | null): boolean {
   return numberOf(value).sign !== 0;
 }
 
-const QUOTIENT_SCALE = 34;
+const QUOTIENT_SCALE = 40;
+const RESULT_SCALE = 34;
 
 export function divide(a: Decimal, b: Decimal): Decimal {
   if (b.sign === 0) fail('Division by zero.');
   // Most quotients have few decimals, so try the cheap division first.
   const short = a.divideToScale(b, 4, 'DOWN');
   if (short.multiply(b).compare(a) === 0) return short.stripZeros(0);
-  return a.divideToScale(b, QUOTIENT_SCALE, a.sign === b.sign ? 'HALF_UP' : 'UP').stripZeros(0);
+  return a.divideToScale(b, QUOTIENT_SCALE, 'HALF_UP').stripZeros(0);
+}
+
+const HALF_OF_LAST_PLACE = new Decimal(5, RESULT_SCALE + 1);
+
+/** Rounds a formula's result, so that 1 / 3 * 3 is 1. As in Kettle, a negative one is rounded away from zero. */
+export function tuned(value: Decimal): Decimal {
+  if (value.scale <= RESULT_SCALE || value.stripZeros(0).scale <= RESULT_SCALE) return value;
+  const rounded =
+    value.sign < 0
+      ? value.subtract(HALF_OF_LAST_PLACE).withScale(RESULT_SCALE, 'UP')
+      : value.withScale(RESULT_SCALE, 'HALF_UP');
+  return rounded.stripZeros(0);
+}
+
+/** A result's text as Java's toString gives it. */
+export function ownText(value: PresentOperand): string {
+  if (typeof value === 'number' || value instanceof Decimal) return textOf(tuned(numberOf(value)));
+  if (!(value instanceof FormulaDate)) return textOf(value);
+  const pattern = value.kind && { date: 'yyyy-MM-dd', time: 'HH:mm:ss', 'date and time': '' }[value.kind];
+  return pattern ? datePattern(pattern).format(value.time) : dateText(new FormulaDate(value.time));
 }
 
 /** Two strings are compared as text. Other values are compared as numbers if both convert, and otherwise as text. */

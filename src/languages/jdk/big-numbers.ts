@@ -36,12 +36,8 @@ const quotient = (a: Decimal, b: Decimal, scale: number, rounding: Rounding): De
   arithmetic(() => a.divideToScale(b, scale, rounding));
 
 /** Converts a double with all its digits, as `new BigDecimal(double)` does. */
-export function exactDecimal(value: number): Decimal {
-  if (!Number.isFinite(value)) badNumber(String(value));
-  let scale = 0;
-  for (; !Number.isInteger(value); scale++) value *= 2;
-  return new Decimal(compact(BigInt(value) * 5n ** BigInt(scale)), scale);
-}
+export const exactDecimal = (value: number): Decimal =>
+  Number.isFinite(value) ? Decimal.exactly(value) : badNumber(String(value));
 
 function decimalPower(base: Decimal, exponent: number): Decimal {
   if (exponent < 0 || exponent * Math.max(base.precision, Math.abs(base.scale)) > MAX_SCALE)

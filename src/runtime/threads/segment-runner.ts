@@ -151,7 +151,7 @@ class SegmentStep implements PureStep, Destination {
     const handleRow = role === 'encoder' ? undefined : rowHandlerOf(type, context, this.#position)?.handle;
     if (handleRow) {
       this.#lastValues = handleRow.lastValues;
-      const reject = rowRejecter(type, this);
+      const reject = rowRejecter(type, settings, this);
       return (rows) => handleRows(rows, handleRow, this.main, this.#position, reject);
     }
     const encode = type.encoder?.(context);

@@ -20,6 +20,7 @@ export default defineStep({
   effects: (settings) => gpgEffects(settings),
   flow: rowForRow,
   errorCode: 'PGPDecryptStreamO01',
+  errorField: ({ resultField }) => resultField,
   keepsLazy: true,
   verify: ({ resultField }) => requireNamed({ 'result field': resultField }),
   start: ({ settings, step }) => findGpg(settings.gpg, step),

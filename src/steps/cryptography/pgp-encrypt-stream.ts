@@ -19,6 +19,7 @@ export default defineStep({
   effects: (settings) => gpgEffects(settings),
   flow: rowForRow,
   errorCode: 'PGPEncryptStreamO01',
+  errorField: ({ resultField }) => resultField,
   keepsLazy: true,
   verify: ({ key, keyField, resultField }) => requireNamed({ key: keyField ?? key, 'result field': resultField }),
   start: ({ settings, step }) => findGpg(settings.gpg, step),

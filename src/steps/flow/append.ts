@@ -1,5 +1,5 @@
 import { defineStep, infoStep, required } from '../../sdk/index.js';
-import { requireSameLayout, sameLayout } from '../shared/joins/same-layout.js';
+import { certainLayout, requireSameLayout } from '../shared/joins/same-layout.js';
 import { sendStreams } from '../shared/rows/streams.js';
 
 export default defineStep({
@@ -20,7 +20,7 @@ export default defineStep({
   start({ settings }) {
     if (!settings.head || !settings.tail) throw new Error('Both the head and the tail step must be named.');
   },
-  layout: ({ settings, info }) => sameLayout([info(settings.head), info(settings.tail)]),
+  layout: ({ settings, info }) => certainLayout([info(settings.head), info(settings.tail)]),
   expectedLayout: ({ settings, info }) => info(settings.head).materialized(),
   create: ({ settings: { head, tail }, step }) => ({
     run: async () => sendStreams(step, [head, tail], await requireSameLayout(step, [head, tail])),

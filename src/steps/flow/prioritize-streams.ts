@@ -1,6 +1,6 @@
 import { defineStep, infoStep, list, required } from '../../sdk/index.js';
 import { namesOf } from '../../values/names.js';
-import { decidingStreams, sameLayout } from '../shared/joins/same-layout.js';
+import { certainLayout, decidingStreams, sameLayout } from '../shared/joins/same-layout.js';
 import { sendStreams } from '../shared/rows/streams.js';
 
 export default defineStep({
@@ -22,7 +22,7 @@ export default defineStep({
   // The streams are matched by position, so a field may come out under any name.
   flow: () => ({ joins: 'by position', reads: 'all' }),
   keepsLazy: true,
-  layout: ({ settings, info }) => sameLayout(settings.steps.map(({ name }) => info(name))),
+  layout: ({ settings, info }) => certainLayout(settings.steps.map(({ name }) => info(name))),
   expectedLayout: ({ settings, info }) => info(settings.steps[0].name).materialized(),
   create: ({ settings, step }) => ({
     async run() {

@@ -37,6 +37,7 @@ export default defineStep<typeof schema, undefined, undefined, never, CsvSource>
     'A header without the delimiter fails the step if several fields are declared, and so does an enclosure that is never closed.',
     ...delimitedDifferences,
     'Empty lines never give a row.',
+    'A BigNumber keeps all its digits. If its field has no length, Kettle keeps about 17.',
     'With a header row, an empty file does not stop later files from being read.',
     'CRLF, LF and CR all end a line, whatever the format says.',
     'Parallel copies never split a record that holds a line break.',

@@ -15,7 +15,10 @@ export default defineStep({
   kind: 'join',
   traits: ['merges sorted streams'],
   summary: 'Joins two streams that are sorted on their keys.',
-  differences: [orderDifference],
+  differences: [
+    orderDifference,
+    'A lazy key is compared by its value. Kettle can round the other key to its mask first, and miss the match.',
+  ],
   settings: {
     kind: choice('join_type', ['INNER', 'LEFT OUTER', 'RIGHT OUTER', 'FULL OUTER'], {
       label: 'Join Type',

@@ -8,7 +8,7 @@ import type { Row } from '../../values/value.js';
 import { Cursor } from '../shared/joins/cursor.js';
 import { mergeByKey } from '../shared/joins/merge.js';
 import { orderDifference } from '../shared/joins/order-guard.js';
-import { requireSameLayout, sameLayout } from '../shared/joins/same-layout.js';
+import { certainLayout, requireSameLayout } from '../shared/joins/same-layout.js';
 import { columnsNamed } from '../shared/rows/columns.js';
 
 function flagged(row: Row, flag: string): Row {
@@ -47,7 +47,7 @@ export default defineStep({
   },
   layout({ settings, info }) {
     if (!settings.flagField) throw new Error('The flag field has no name.');
-    return sameLayout([info(settings.reference), info(settings.compare)])?.add(field(settings.flagField, 'String'));
+    return certainLayout([info(settings.reference), info(settings.compare)])?.add(field(settings.flagField, 'String'));
   },
   expectedLayout: ({ settings, info }) =>
     info(settings.compare).materialized().add(field(settings.flagField, 'String')),

@@ -25,6 +25,7 @@ export default defineStep({
   flow: rowForRow,
   effects: () => [readsFile()],
   errorCode: 'FileExistsO01',
+  errorField: ({ resultField }) => resultField,
   keepsLazy: true,
   verify({ resultField }) {
     requireResultName(resultField);

@@ -29,6 +29,7 @@ export default defineStep({
   flow: rowForRow,
   effects: () => [readsFile()],
   errorCode: 'FileLocked001',
+  errorField: ({ resultField }) => resultField,
   keepsLazy: true,
   verify({ resultField }) {
     requireResultName(resultField);

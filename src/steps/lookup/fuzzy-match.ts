@@ -126,6 +126,7 @@ export default defineStep({
     };
   },
   errorCode: 'FuzzyMatch001',
+  errorField: ({ name }) => name,
   keepsLazy: true,
   verify({ lookupStep, lookupName, name, matchName }) {
     if (!lookupStep || !lookupName || !name || !matchName)

@@ -58,7 +58,7 @@ const settings = {
   ),
   preservesMemory: flag('preserve_memory', {
     label: 'Preserve memory (costs CPU)',
-    about: 'It has an effect only together with `sorted_list`.',
+    about: 'Unless `sorted_list` is on too, an empty key then does not match a null.',
     inject: 'PRESERVE_MEMORY',
   }),
   usesSortedList: flag('sorted_list', {
@@ -144,7 +144,9 @@ export default defineStep({
 
     const keys = settings.keys.map(({ lookupName }) => lookup.find(lookupName));
     const followsSort = settings.preservesMemory && settings.usesSortedList;
-    const keyFields = keys.map((key) => (followsSort ? materialized(key.field) : asHashKey(materialized(key.field))));
+    const keyFields = keys
+      .map((key) => materialized(key.field))
+      .map((key) => (followsSort ? key : { ...asHashKey(key), emptyCounts: settings.preservesMemory }));
     const readers = columnsNamed(lookup, settings.values).map((column, i) =>
       added[i].lazy ? rawReader(column) : column.reader(),
     );

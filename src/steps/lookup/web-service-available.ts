@@ -21,6 +21,7 @@ export default defineStep({
   effects: () => [readsUrl()],
   flow: rowForRow,
   errorCode: 'WebServiceAvailable001',
+  errorField: ({ resultName }) => resultName,
   keepsLazy: true,
   verify: ({ urlField, resultName }) => requireNamed({ 'URL field': urlField, 'result field': resultName }),
   start: ({ settings: { connectTimeout, readTimeout }, step }) => openClient(step, { connectTimeout, readTimeout }),

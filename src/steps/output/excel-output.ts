@@ -38,7 +38,7 @@ import { without } from '../shared/with-labels.js';
 const DEFAULT_HEIGHT = 255;
 
 function formatOf(type: ValueType, mask = ''): string | undefined {
-  if (type === 'Date') return excelDateFormat(mask || 'M/d/yy H:mm');
+  if (type === 'Date') return excelDateFormat(mask || 'm/d/yy h:mm');
   return isNumericType(type) ? mask.replace('E0', 'E+0') || '###,###.00' : undefined;
 }
 

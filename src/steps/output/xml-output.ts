@@ -1,6 +1,6 @@
 import { basename } from 'node:path';
 import { choice, defineStep, flag, group, integer, list, text, type SettingsOf } from '../../sdk/index.js';
-import { attribute, xmlEncoder, xmlName } from '../../formats/xml/markup.js';
+import { attribute, hexReference, xmlEncoder, xmlName } from '../../formats/xml/markup.js';
 import { xmlRowWriter } from '../../formats/xml/row-writer.js';
 import { zipSink } from '../../io/streams/converting-sinks.js';
 import type { Sink } from '../../io/streams/sink.js';
@@ -108,7 +108,7 @@ export default defineStep({
 
     async function open(): Promise<NonNullable<typeof current>> {
       const start = `<${xmlName(rootName)}${namespace && attribute('xmlns', namespace)}>`;
-      const encode = xmlEncoder(encoding);
+      const encode = xmlEncoder(encoding, hexReference);
       current = { sink: await (file.servlet ? openServlet(step, file.servlet) : openFile()), encode };
       await current.sink.write(encode(Buffer.from(`<?xml version='1.0' encoding='${encoding}'?>\n${start}\n`)));
       return current;

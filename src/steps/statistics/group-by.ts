@@ -61,7 +61,8 @@ function measureOf(line: Line, input: Layout, allRows: boolean, variables: Varia
 }
 
 /** With "Include all rows", a result has its subject's mask, unless the subject is a date and the result is a number. */
-function fieldAddedToRows({ aggregate, source, line, resultType }: Measure): Field {
+function fieldAddedToRows({ aggregate, line, resultType }: Measure, input: Layout): Field {
+  const source = input.has(line.subject) ? input.find(line.subject).field : undefined;
   const result = aggregate.isCount ? counterField(line.name) : field(line.name, resultType);
   return source && !(isDateType(source.type) && isNumericType(resultType)) ? { ...result, mask: source.mask } : result;
 }
@@ -72,7 +73,10 @@ export default defineStep({
   kind: 'aggregate',
   traits: ['restarts with each batch', 'has lists replaced by injection', 'has independent copies'],
   summary: 'Aggregates consecutive rows that have the same group fields. The input should be sorted on those fields.',
-  differences: ['The nearest-rank percentile of only nulls is null. Kettle fails.'],
+  differences: [
+    'The nearest-rank percentile of only nulls is null. Kettle fails.',
+    'With all rows included, the first, last, least or greatest value of a lazy field is converted. Kettle passes on unreadable bytes.',
+  ],
   settings: {
     keys: groupFieldList('GROUP_FIELDNAME'),
     lines: aggregateLines(
@@ -116,7 +120,7 @@ export default defineStep({
         ...measures.map((each) => each.resultField(each.aggregate.takes === 'values')),
       );
     return input.add(
-      ...measures.map(fieldAddedToRows),
+      ...measures.map((measure) => fieldAddedToRows(measure, input)),
       ...(numbersRows && numberField ? [counterField(numberField)] : []),
     );
   },

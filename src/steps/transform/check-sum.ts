@@ -54,6 +54,7 @@ export default defineStep({
   settings,
   flow: ({ fields }) => ({ ...readsListedOrAll(fields), decides: [] }),
   errorCode: 'CheckSum001',
+  errorField: ({ resultName }) => resultName,
   keepsLazy: true,
   verify({ resultName, algorithm, usesOldHex }) {
     requireResultName(resultName);
@@ -98,6 +99,12 @@ function partReader(column: Column, method: string): (row: Row) => Part {
   return (row) => format(read(row)) ?? nullText;
 }
 
+/** Java replaces the three bytes of a surrogate with one U+FFFD, where Node gives one for each byte. */
+function asJavaDecodes(bytes: Buffer): string {
+  const withoutSurrogates = bytes.toString('latin1').replace(/\xed[\xa0-\xbf][\x80-\xbf]?/g, '\xff');
+  return Buffer.from(withoutSurrogates, 'latin1').toString();
+}
+
 function checksumFunction({ algorithm, resultType, usesOldHex }: SettingsOf<typeof settings>): (data: Part) => Value {
   if (algorithm === 'CRC32' || algorithm === 'ADLER32') return (data) => checksumOf(algorithm, [data]);
   if (resultType === 'hexadecimal' && !usesOldHex) return (data) => hexDigestOf(algorithm, data);
@@ -105,7 +112,7 @@ function checksumFunction({ algorithm, resultType, usesOldHex }: SettingsOf<type
     binary: (digest) => digest,
     string: (digest) => digest.join('-'),
     // Old versions of Kettle decode the digest as text first, which replaces the bytes that are not valid UTF-8.
-    hexadecimal: (digest) => Buffer.from(digest.toString(), 'latin1').toString('hex').toUpperCase(),
+    hexadecimal: (digest) => Buffer.from(asJavaDecodes(digest), 'latin1').toString('hex').toUpperCase(),
   };
   const write = forms[resultType];
   return (data) => write(Buffer.from(hexDigestOf(algorithm, data), 'hex'));

@@ -1,3 +1,4 @@
+import { emptyLazyText, keepsLazyText } from '../../formats/delimited/row-writer.js';
 import {
   defineStep,
   expanded,
@@ -15,7 +16,7 @@ import { isNull } from '../../values/convert.js';
 import { field, materialized, retyped, type Field } from '../../values/field.js';
 import { formatter } from '../../values/format.js';
 import { nativeFormatter } from '../../values/java-text.js';
-import { Layout, nullRow, picker } from '../../values/layout.js';
+import { Column, Layout, nullRow, picker } from '../../values/layout.js';
 import { namesOf } from '../../values/names.js';
 import { fitted } from '../../values/text.js';
 import { ValueError, type Row, type Value } from '../../values/value.js';
@@ -160,18 +161,15 @@ function joiner({ settings, input, output }: PureContext<Settings, undefined>): 
       const column = input.find(name);
       const format = { mask: mask || column.field.mask, length, precision, decimal, grouping, currency, trim };
       const padded = column.field.type === 'String';
-      return {
-        read: column.reader(),
-        write: partWriter({ ...materialized(column.field), ...format, padded }, nullText, settings),
-      };
+      const part = { ...column.field, ...format, padded, encoding: settings.encoding || column.field.encoding };
+      return partOf(
+        new Column(column.index, part),
+        nullText || (settings.ignoresMasks ? '' : emptyLazyText(part)),
+        settings,
+      );
     },
   );
-  const parts = listed.length
-    ? listed
-    : input.columns.map((column) => ({
-        read: column.reader(),
-        write: partWriter(materialized(column.field), '', settings),
-      }));
+  const parts = listed.length ? listed : input.columns.map((column) => partOf(column, '', settings));
 
   const kept = keptFields(settings, input);
   const pick = kept === input ? undefined : picker(kept.fields.map((each) => input.fields.indexOf(each)));
@@ -183,15 +181,23 @@ function joiner({ settings, input, output }: PureContext<Settings, undefined>): 
 
   return (row) => {
     let line = '';
-    for (let i = 0; i < parts.length; i++) line += (i ? settings.separator : '') + parts[i].write(parts[i].read(row));
+    for (let i = 0; i < parts.length; i++) line += (i ? settings.separator : '') + parts[i](row);
     const result = pick ? pick(row) : row;
     // A character that the encoding lacks becomes a question mark.
     if (isReencoded) line = charset.decode(charset.encode(line));
-    const text = settings.ignoresMasks ? line : line || null;
-    result.push(isAdded ? text : null);
-    if (!isAdded) result[target] = text;
+    result.push(isAdded ? line : null);
+    if (!isAdded) result[target] = line;
     return result;
   };
+}
+
+/** Gives a column's text. A lazy value may keep the text that it was read from. */
+function partOf(column: Column, nullText: string, settings: Settings): (row: Row) => string {
+  const { index, field: part } = column;
+  const read = column.reader();
+  const write = partWriter(materialized(part), nullText, settings);
+  const keepsText = part.lazy && part.type !== 'String' && !settings.ignoresMasks && keepsLazyText(part, part.lazy);
+  return keepsText ? (row) => (row[index] as string | null) ?? nullText : (row) => write(read(row));
 }
 
 function partWriter(part: Field, nullText: string, settings: Settings): (value: Value) => string {

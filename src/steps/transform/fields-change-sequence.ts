@@ -21,6 +21,7 @@ export default defineStep({
   },
   flow: ({ keys }) => ({ ...readsListedOrAll(keys), decides: [] }),
   errorCode: 'FieldsChangeSequence001',
+  errorField: ({ resultField }) => resultField,
   keepsLazy: true,
   layout: ({ settings, input }) => (settings.resultField ? input.add(counterField(settings.resultField)) : input),
   create({ settings: { resultField, start, increment, keys }, input }) {

@@ -101,6 +101,10 @@ export default defineStep({
   settings,
   flow: (settings) => ({ ...selectionFlow(settings), decides: [] }),
   errorCode: 'SELECT001',
+  errorField({ changes }, error) {
+    const name = error instanceof ValueError ? error.fieldName : undefined;
+    return name && (changes.find((change) => sameName(change.name, name))?.rename || name);
+  },
   keepsLazy: true,
   verify({ selected, removed, changes }) {
     if (selected.length + removed.length + changes.length === 0)

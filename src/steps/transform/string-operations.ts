@@ -155,7 +155,10 @@ export default defineStep({
   name: 'String operations',
   kind: 'map',
   summary: 'Trims, pads, escapes and cleans text, and changes its case.',
-  differences: ['A CDATA section is split around a `]]>` in the text, which would otherwise end the section early.'],
+  differences: [
+    'A CDATA section is split around a `]]>` in the text, which would otherwise end the section early.',
+    'Escaping HTML gives one reference for an emoji. Kettle gives two, which are not valid.',
+  ],
   traits: ['has independent copies'],
   settings: {
     edits: list('fields/field', editSettings, {

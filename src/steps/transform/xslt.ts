@@ -64,6 +64,7 @@ export default defineStep({
   // A stylesheet that comes as text may still import files.
   effects: ({ file, stylesheetField }) => [readsFile(stylesheetField === undefined ? file : undefined)],
   errorCode: 'XSLT01',
+  errorField: ({ resultField }) => resultField,
   check({ settings: { file, stylesheetField }, cannotVerify, fileAt }) {
     if (stylesheetField !== undefined) cannotVerify(`The stylesheet that the field "${stylesheetField}" gives`);
     else if (fileAt(file, 'stylesheet')) new Stylesheet({ file }, []).checkSupported();

@@ -64,6 +64,7 @@ export default defineStep({
   flow: rowForRow,
   effects: () => [readsFile(), writesFile()],
   errorCode: 'ChangeFileEncoding001',
+  errorField: ({ sourceField }) => sourceField,
   keepsLazy: true,
   verify({ sourceEncoding, targetEncoding }) {
     if (!targetEncoding) throw new Error('The target encoding is empty.');

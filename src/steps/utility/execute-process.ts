@@ -95,6 +95,7 @@ export default defineStep({
   flow: rowForRow,
   effects: () => [runsProgram()],
   errorCode: 'ExecProcess001',
+  errorField: ({ outputField }) => outputField,
   keepsLazy: true,
   layout: ({ settings, input }) =>
     input.add(

@@ -45,6 +45,7 @@ export default defineStep({
   },
   flow: rowForRow,
   errorCode: 'CreditCardValidator001',
+  errorField: ({ resultName }) => resultName,
   keepsLazy: true,
   verify({ resultName }) {
     requireResultName(resultName);

@@ -42,6 +42,7 @@ export default defineStep({
   },
   flow: rowForRow,
   errorCode: 'MailValidator001',
+  errorField: ({ resultName }) => resultName,
   keepsLazy: true,
   verify({ resultName }) {
     requireResultName(resultName);

@@ -18,6 +18,9 @@ import {
 
 export const DEFAULT_STYLE = 15;
 const FIRST_CUSTOM_FORMAT = 164;
+/** The built-in format that Excel shows in the reader's own order of day and month. */
+const LOCAL_DATE_AND_TIME = 'm/d/yy h:mm';
+const LOCAL_DATE_AND_TIME_ID = 22;
 const MAX_STRINGS = 2 ** 31 - 1;
 const AUTOMATIC_COLOR = 0x7fff;
 /** The flags in the second byte of a WINDOW2 record that make a sheet selected and active. */
@@ -122,8 +125,9 @@ export class XlsWorkbook {
 
     if (!this.#recordsOf(id.SST).length) this.#globals.splice(-1, 0, record(id.SST, 0, 0, 0, 0));
     // Some readers, such as Python's xlrd, fail unless the first text is in the SST record itself. So an empty one is put there.
+    // It counts as used once, since POI does not read the texts of a table that has no uses, and then fails.
     const [strings] = this.#recordsOf(id.SST);
-    if (!strings.data.readUInt32LE(4)) strings.data = packed(0, 0, 1, 0, 0, Buffer.of(0));
+    if (!strings.data.readUInt32LE(4)) strings.data = packed(1, 0, 1, 0, 0, Buffer.of(0));
     this.#originalStringCount = strings.data.readUInt32LE(4);
     if (this.#originalStringCount > MAX_STRINGS) throw damageError('its count of texts is wrong');
     this.is1904 = this.#recordsOf(id.DATEMODE).at(0)?.data[0] === 1;
@@ -205,6 +209,7 @@ export class XlsWorkbook {
 
   /** Returns the id of a number format, which is added if it is new. */
   #formatId(code: string): number {
+    if (code === LOCAL_DATE_AND_TIME) return LOCAL_DATE_AND_TIME_ID;
     const formats = this.#recordsOf(id.FORMAT).map(({ data }) => ({
       id: data.readUInt16LE(),
       code: trailingText(data, 4),

@@ -7,7 +7,6 @@ import { datePattern } from '../../shared/masks.js';
 import {
   dateAtWallTime,
   decimalOfInteger,
-  doubleOf,
   fail,
   FormulaDate,
   integerOf,
@@ -21,9 +20,9 @@ import { strict, type FormulaFunction, type Library } from './define.js';
 const partsOf = (value: PresentOperand): WallTime => splitWall(wallOf(value));
 const datePart = (name: keyof WallTime): FormulaFunction =>
   strict(1, 1, (value) => decimalOfInteger(partsOf(value)[name]));
-const dayAt = (epochDay: number): FormulaDate => dateAtWallTime(epochDay * DAY);
+const dayAt = (epochDay: number): FormulaDate => dateAtWallTime(epochDay * DAY, 'date');
 const today = (): number => partsOf(new FormulaDate(platform.now())).epochDay;
-const timeOfDay = (millis: number): FormulaDate => dateAtWallTime(wallOf(0) + (((millis % DAY) + DAY) % DAY));
+const timeOfDay = (millis: number): FormulaDate => dateAtWallTime(wallOf(0) + (((millis % DAY) + DAY) % DAY), 'time');
 
 function dateDifference(from: PresentOperand, to: PresentOperand, unit: PresentOperand): Operand {
   const start = partsOf(from);
@@ -36,7 +35,7 @@ function dateDifference(from: PresentOperand, to: PresentOperand, unit: PresentO
     epochDayOf(first.year, first.month + count, Math.min(first.day, daysInMonth(first.year, first.month + count)));
 
   const differences = new Map([
-    ['d', end.epochDay - start.epochDay],
+    ['d', last.epochDay - first.epochDay],
     ['m', months],
     ['y', Math.floor(months / 12)],
     ['ym', months % 12],
@@ -44,10 +43,13 @@ function dateDifference(from: PresentOperand, to: PresentOperand, unit: PresentO
     ['yd', daysAfter(months - (months % 12))],
   ]);
 
-  return decimalOfInteger(
-    differences.get(textOf(unit).toLowerCase()) ?? fail(`DATEDIF has no unit "${textOf(unit)}".`),
-  );
+  const size = differences.get(textOf(unit).toLowerCase()) ?? fail(`DATEDIF has no unit "${textOf(unit)}".`);
+  return decimalOfInteger(first === start ? size : -size);
 }
+
+/** As in Kettle, the count is negative only within one year. */
+const daysBetween = (from: WallTime, to: WallTime): number =>
+  from.year > to.year ? from.epochDay - to.epochDay : to.epochDay - from.epochDay;
 
 function weekday(date: PresentOperand, kind: PresentOperand = 1): Operand {
   const { epochDay } = partsOf(date);
@@ -74,7 +76,7 @@ function parseWithPattern(
 }
 
 export const dateFunctions: Library = {
-  NOW: strict(0, 0, () => new FormulaDate(platform.now())),
+  NOW: strict(0, 0, () => new FormulaDate(platform.now(), 'date and time')),
   TODAY: strict(0, 0, () => dayAt(today())),
   YESTERDAY: strict(0, 0, () => dayAt(today() - 1)),
   PREVWEEKDAY: strict(0, 1, previousWeekday),
@@ -82,10 +84,13 @@ export const dateFunctions: Library = {
     dayAt(epochDayOf(integerOf(year), integerOf(month), 1) + integerOf(day) - 1),
   ),
   TIME: strict(3, 3, (hour, minute, second) =>
-    timeOfDay(Math.round(doubleOf(hour) * HOUR + doubleOf(minute) * MINUTE + doubleOf(second) * SECOND)),
+    dateAtWallTime(
+      today() * DAY + integerOf(hour) * HOUR + integerOf(minute) * MINUTE + integerOf(second) * SECOND,
+      'time',
+    ),
   ),
   DATEVALUE: strict(1, 1, (value) => dayAt(partsOf(value).epochDay)),
-  DATETIMEVALUE: strict(1, 1, (value) => dateAtWallTime(wallOf(value))),
+  DATETIMEVALUE: strict(1, 1, (value) => dateAtWallTime(wallOf(value), 'date and time')),
   TIMEVALUE: strict(1, 1, (value) => timeOfDay(wallOf(value))),
   PARSEDATE: strict(2, 4, parseWithPattern),
   YEAR: datePart('year'),
@@ -96,6 +101,6 @@ export const dateFunctions: Library = {
   SECOND: datePart('second'),
   WEEKDAY: strict(1, 2, weekday),
   MONTHEND: strict(1, 1, (value) => dayAt(epochDayOf(partsOf(value).year, partsOf(value).month + 1, 1) - 1)),
-  DAYS: strict(2, 2, (a, b) => decimalOfInteger(Math.abs(partsOf(a).epochDay - partsOf(b).epochDay))),
+  DAYS: strict(2, 2, (from, to) => decimalOfInteger(daysBetween(partsOf(from), partsOf(to)))),
   DATEDIF: strict(3, 3, dateDifference),
 };

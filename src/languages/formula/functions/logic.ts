@@ -1,16 +1,6 @@
 import { Decimal } from '../../../values/decimal.js';
 import { ValueError, type Row } from '../../../values/value.js';
-import {
-  asNumber,
-  compare,
-  decimalOfInteger,
-  fail,
-  FormulaDate,
-  integerOf,
-  logicalOf,
-  textOf,
-  type Operand,
-} from '../values.js';
+import { asNumber, compare, decimalOfInteger, fail, integerOf, logicalOf, textOf, type Operand } from '../values.js';
 import {
   flattened,
   lazy,
@@ -51,6 +41,9 @@ const typeTest = (matches: (value: Operand | typeof FAILED) => boolean): Formula
       (row) =>
         matches(attempt(term, row)),
   );
+/** A test that, like most functions, passes #N/A on. */
+const valueTest = (matches: (value: Operand) => boolean): FormulaFunction =>
+  onAny(1, 1, ([value]) => (value === undefined ? value : matches(value)));
 const onAny = (least: number, most: number, work: (values: Operand[]) => Operand): FormulaFunction =>
   lazy(least, most, (terms) => (row) => work(terms.map((term) => term(row))));
 const counting = (counts: (value: Operand) => boolean): FormulaFunction =>
@@ -65,7 +58,7 @@ export const logicFunctions: Library = {
   ERROR: strict(1, 2, (message) => fail(textOf(message))),
   AND: shortCircuiting(false),
   OR: shortCircuiting(true),
-  NOT: onAny(1, 1, ([value]) => (value === undefined ? value : !logicalOf(value))),
+  NOT: valueTest((value) => !logicalOf(value ?? null)),
   XOR: strict(1, Infinity, (...values) => values.filter(logicalOf).length % 2 === 1),
   IF: lazy(2, 3, ([condition, ifTrue, ifFalse = (): Operand => false]) => (row) => {
     const value = condition(row);
@@ -86,14 +79,14 @@ export const logicFunctions: Library = {
     return chosen ? chosen(row) : fail(`CHOOSE has no value number ${textOf(number)}.`);
   }),
   IN: strict(2, Infinity, (value, ...others) => nonBlankValues(others).some((other) => compare(value, other) === 0)),
-  ISBLANK: typeTest(isBlank),
+  ISBLANK: typeTest((value) => value === undefined),
   ISNA: typeTest(isBlank),
   ISERR: typeTest((value) => value === FAILED),
   ISERROR: typeTest((value) => value === FAILED || value === undefined),
-  ISLOGICAL: typeTest((value) => typeof value === 'boolean'),
+  ISLOGICAL: valueTest((value) => typeof value === 'boolean'),
   ISTEXT: typeTest((value) => typeof value === 'string'),
   ISNONTEXT: typeTest((value) => typeof value !== 'string'),
-  ISNUMBER: typeTest((value) => typeof value === 'number' || value instanceof Decimal || value instanceof FormulaDate),
+  ISNUMBER: valueTest((value) => typeof value === 'number' || value instanceof Decimal),
   COUNT: counting((value) => !isBlank(value) && asNumber(value) !== undefined),
   COUNTA: counting((value) => !isBlank(value)),
   COUNTBLANK: counting(isBlank),

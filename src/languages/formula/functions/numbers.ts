@@ -1,11 +1,27 @@
 import { Decimal } from '../../../values/decimal.js';
-import { asNumber, compare, decimalOfInteger, divide, doubleOf, fail, numberOf, ofDouble } from '../values.js';
+import {
+  asNumber,
+  compare,
+  decimalOfInteger,
+  divide,
+  doubleOf,
+  fail,
+  finite,
+  numberOf,
+  ofDouble,
+  type Operand,
+  type PresentOperand,
+} from '../values.js';
 import { nonBlankValues, strict, type FormulaFunction, type Library } from './define.js';
 
 const unary = (work: (value: Decimal) => Decimal | boolean): FormulaFunction =>
   strict(1, 1, (value) => work(numberOf(value)));
 const binary = (work: (a: Decimal, b: Decimal) => Decimal): FormulaFunction =>
   strict(2, 2, (a, b) => work(numberOf(a), numberOf(b)));
+/** As in Kettle, an operator takes text that is not a number for zero. */
+const operandOf = (value: PresentOperand): Decimal => asNumber(value) ?? Decimal.zero;
+const operator = (work: (a: Decimal, b: Decimal) => Decimal): FormulaFunction =>
+  strict(2, 2, (a, b) => work(operandOf(a), operandOf(b)));
 const onDouble = (work: (value: number) => number): FormulaFunction =>
   strict(1, 1, (value) => ofDouble(work(doubleOf(value))));
 const comparison = (holds: (order: number) => boolean): FormulaFunction => strict(2, 2, (a, b) => holds(compare(a, b)));
@@ -20,15 +36,15 @@ const minOrMax = (sign: number): FormulaFunction =>
 const isOdd = (value: Decimal): boolean => value.withScale(0, 'DOWN').remainder(TWO).sign !== 0;
 
 /** Kettle computes powers as doubles. Here an integer power of an integer is exact, even above 2^53. */
-const power = strict(2, 2, (base, exponent) => {
+function power(base: Decimal, exponent: Decimal, resultOf: (value: number) => Operand): Operand {
   const result = doubleOf(base) ** doubleOf(exponent);
-  const { units, scale } = numberOf(base).stripZeros(0);
+  const { units, scale } = base.stripZeros(0);
   const times = doubleOf(exponent);
   const isWhole = scale === 0 && Number.isInteger(times) && Number.isFinite(result);
   return isWhole && Math.abs(result) > Number.MAX_SAFE_INTEGER
     ? new Decimal(BigInt(units) ** BigInt(times), 0)
-    : ofDouble(result);
-});
+    : resultOf(result);
+}
 
 /** Rounds away from zero to the next odd or even whole number. */
 const toParity = (wantsOdd: boolean): FormulaFunction =>
@@ -36,6 +52,12 @@ const toParity = (wantsOdd: boolean): FormulaFunction =>
     const rounded = value.withScale(0, 'UP');
     return isOdd(rounded) === wantsOdd ? rounded : rounded.add(decimalOfInteger(value.sign || 1));
   });
+
+/** Rounds down. As in Kettle, the value first moves a little away from zero, so that 1 / 3 * 3 gives 1. */
+function floor(value: Decimal): Decimal {
+  const isNudged = value.scale > 38 && value.stripZeros(0).scale > 0;
+  return (isNudged ? value.add(new Decimal(5 * value.sign, 39)) : value).withScale(0, 'FLOOR');
+}
 
 function variance(values: Decimal[]): Decimal {
   const mean = average(values);
@@ -46,11 +68,11 @@ function variance(values: Decimal[]): Decimal {
 }
 
 export const numberFunctions: Library = {
-  '+': binary((a, b) => a.add(b)),
-  '-': binary((a, b) => a.subtract(b)),
-  '*': binary((a, b) => a.multiply(b)),
-  '/': binary(divide),
-  '^': power,
+  '+': operator((a, b) => a.add(b)),
+  '-': operator((a, b) => a.subtract(b)),
+  '*': operator((a, b) => a.multiply(b)),
+  '/': operator(divide),
+  '^': strict(2, 2, (a, b) => power(operandOf(a), operandOf(b), finite)),
   '%': unary((value) => value.movePointRight(-2)),
   'prefix -': unary((value) => value.negate()),
   'prefix +': unary((value) => value),
@@ -62,14 +84,14 @@ export const numberFunctions: Library = {
   '>=': comparison((order) => order >= 0),
   EQUALS: comparison((order) => order === 0),
   ABS: unary((value) => value.abs()),
-  INT: unary((value) => value.withScale(0, 'FLOOR')),
+  INT: unary(floor),
   MOD: binary((a, b) => (b.sign ? a.subtract(a.divideToScale(b, 0, 'FLOOR').multiply(b)) : fail('Division by zero.'))),
   EVEN: toParity(false),
   ODD: toParity(true),
   ISEVEN: unary((value) => !isOdd(value)),
   ISODD: unary(isOdd),
   VALUE: unary((value) => value),
-  N: strict(1, 1, (value) => asNumber(value) ?? Decimal.zero),
+  N: strict(1, 1, operandOf),
   SUM: onAll(sum),
   SUMA: onAll(sum),
   AVERAGE: onAll(average),
@@ -80,12 +102,12 @@ export const numberFunctions: Library = {
   MINA: minOrMax(-1),
   VAR: onAll(variance),
   PI: strict(0, 0, () => ofDouble(Math.PI)),
-  POWER: power,
+  POWER: strict(2, 2, (a, b) => power(numberOf(a), numberOf(b), ofDouble)),
   SQRT: onDouble(Math.sqrt),
   EXP: onDouble(Math.exp),
   LN: onDouble(Math.log),
-  LOG10: onDouble(Math.log10),
-  LOG: strict(1, 2, (value, base = 10) => ofDouble(Math.log10(doubleOf(value)) / Math.log10(doubleOf(base)))),
+  LOG10: strict(1, 1, (value) => divide(ofDouble(Math.log(doubleOf(value))), ofDouble(Math.LN10))),
+  LOG: strict(1, 2, (value, base = 10) => ofDouble(Math.log(doubleOf(value)) / Math.log(doubleOf(base)))),
   SIN: onDouble(Math.sin),
   COS: onDouble(Math.cos),
   ASIN: onDouble(Math.asin),

@@ -1,8 +1,10 @@
 import { charsetNamed } from '../../../values/charset.js';
 import { defaultLocaleCode } from '../../../values/locale.js';
 import { formatDecimal, formatDouble } from '../../../values/number-format.js';
+import type { NumberMask } from '../../../values/number-mask.js';
 import { regexCache } from '../../../values/regex.js';
-import { datePattern, numberPattern, stylesOf } from '../../shared/masks.js';
+import { isWhitespace, trim } from '../../../values/text.js';
+import { datePattern, GENERAL_NUMBER, numberPattern, stylesOf } from '../../shared/masks.js';
 import {
   decimalOfInteger,
   fail,
@@ -42,26 +44,33 @@ function substitute(text: PresentOperand, part: PresentOperand, other: PresentOp
     : textOf(text);
 }
 
+const formatNumber = (value: PresentOperand, mask: NumberMask): string =>
+  typeof value === 'number' ? formatDouble(value, mask) : formatDecimal(numberOf(value), mask);
+
 function formatValue(value: PresentOperand, pattern?: PresentOperand): string {
   if (pattern === undefined || typeof value === 'string' || typeof value === 'boolean') return textOf(value);
   if (value instanceof FormulaDate) return datePattern(textOf(pattern)).format(value.time);
-  const mask = numberPattern(textOf(pattern));
-  return typeof value === 'number' ? formatDouble(value, mask) : formatDecimal(numberOf(value), mask);
+  return formatNumber(value, numberPattern(textOf(pattern)));
 }
 
-function withDecimals(value: PresentOperand, pattern: string, places: PresentOperand): string {
-  const count = Math.min(integerOf(places), 340);
-  const decimals = Math.max(0, count);
-  return formatDecimal(numberOf(value).withScale(Math.max(count, -340), 'HALF_UP'), {
-    ...numberPattern(pattern),
-    minDecimals: decimals,
-    maxDecimals: decimals,
-  });
+function withDecimals(value: PresentOperand, pattern: string, places?: PresentOperand): string {
+  const decimals = places === undefined ? undefined : Math.max(0, Math.min(integerOf(places), 340));
+  const mask = numberPattern(pattern);
+  return formatNumber(value, decimals === undefined ? mask : { ...mask, minDecimals: decimals, maxDecimals: decimals });
+}
+
+/** Trims a text, and keeps only the first blank of each run. */
+function withSingleBlanks(text: string): string {
+  const trimmed = trim(text, 'both');
+  const isBlankAt = (at: number): boolean => isWhitespace(trimmed.charCodeAt(at));
+  return trimmed.replace(/[\s\x1c-\x1f]/g, (blank, at: number) => (isBlankAt(at) && isBlankAt(at - 1) ? '' : blank));
 }
 
 function urlEncode(text: PresentOperand, charset: PresentOperand = 'UTF-8'): string {
   const { encode } = charsetNamed(textOf(charset));
-  return textOf(text).replace(/[^\w.*-]+/g, (run) => encode(run).toString('hex').toUpperCase().replace(/../g, '%$&'));
+  return textOf(text).replace(/[^\w.*!~'()-]+/g, (run) =>
+    encode(run).toString('hex').toUpperCase().replace(/../g, '%$&'),
+  );
 }
 
 const character = (highest: number): FormulaFunction =>
@@ -112,12 +121,7 @@ export const textFunctions: Library = {
   UPPER: onText((text) => text.toUpperCase()),
   LOWER: onText((text) => text.toLowerCase()),
   PROPER: onText((text) => text.replace(/(?<!\p{L})\p{L}/gu, (letter) => letter.toUpperCase())),
-  TRIM: onText((text) =>
-    text
-      .split(/[ \t\n\v\f\r]+/)
-      .filter(Boolean)
-      .join(' '),
-  ),
+  TRIM: onText(withSingleBlanks),
   CLEAN: onText((text) => text.replace(/[\p{Cc}\p{Cn}]/gu, '')),
   ASC: onText((text) => text.replace(/[\uff01-\uff5e\u3000]/g, (wide) => wide.normalize('NFKC'))),
   T: strict(1, 1, (value) => (typeof value === 'string' ? value : '')),
@@ -151,10 +155,12 @@ export const textFunctions: Library = {
   CODE: code,
   UNICODE: code,
   TEXT: strict(1, 2, formatValue),
-  FIXED: strict(1, 3, (value, places = 3, isPlain = false) =>
-    withDecimals(value, logicalOf(isPlain) ? '0' : '#,##0', places),
+  FIXED: strict(1, 3, (value, places?: PresentOperand, isPlain = false) =>
+    withDecimals(value, logicalOf(isPlain) ? '0.###' : GENERAL_NUMBER, places),
   ),
-  DOLLAR: strict(1, 2, (value, places = 2) => withDecimals(value, stylesOf(defaultLocaleCode()).currency, places)),
+  DOLLAR: strict(1, 2, (value, places?: PresentOperand) =>
+    withDecimals(value, stylesOf(defaultLocaleCode()).currency, places),
+  ),
   URLENCODE: strict(1, 2, urlEncode),
   CSVTEXT: strict(1, 4, csvText),
   CSVARRAY: strict(1, 4, csvArray),

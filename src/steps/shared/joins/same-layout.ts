@@ -7,9 +7,19 @@ export function sameLayout([first = Layout.empty, ...others]: readonly Layout[])
   return others.every((other) => other.materialized().matches(first.materialized())) ? first.materialized() : undefined;
 }
 
+const formatOf = ({ fields }: Layout): string =>
+  JSON.stringify(
+    fields.map((each) => [each.name, each.length, each.precision, each.mask, each.decimal, each.grouping]),
+  );
+
+/** The common layout of some streams, if it is the same whichever of them have rows. */
+export function certainLayout(layouts: readonly Layout[]): Layout | undefined {
+  return new Set(layouts.map(formatOf)).size > 1 ? undefined : sameLayout(layouts);
+}
+
 /** The streams that decide the output layout. If their layouts differ, only those with rows count, as in Kettle. */
 export async function decidingStreams(streams: readonly InputStream[]): Promise<InputStream[]> {
-  if (sameLayout(streams.map(({ layout }) => layout))) return [...streams];
+  if (certainLayout(streams.map(({ layout }) => layout))) return [...streams];
   const deciding: InputStream[] = [];
   for (const stream of streams) if (await stream.hasRows()) deciding.push(stream);
   return deciding.length ? deciding : streams.slice(0, 1);
