@@ -64,6 +64,22 @@ export async function compare(sourceA: string, sourceB: string, options: Compare
   }
 }
 
+/** For each key, yields its rows on the two sides. Only one part of the keys is in memory at a time. */
+function* rowsByKey(a: Side, b: Side, keyPairs: readonly ColumnPair[]): Generator<[Cells[], Cells[]]> {
+  const parts = [a, b].map((each, side) => each.parts((cells) => contentOf(keyPairs, cells, side)));
+  for (let part = 0; part < PARTS; part++) {
+    const groups = new Map<string, [Cells[], Cells[]]>();
+    for (const [side, sideParts] of parts.entries()) {
+      for (const cells of sideParts[part].rows()) {
+        const key = contentOf(keyPairs, cells, side);
+        if (!groups.has(key)) groups.set(key, [[], []]);
+        groups.get(key)?.[side].push(cells);
+      }
+    }
+    yield* groups.values();
+  }
+}
+
 function compareSides(a: Side, b: Side, { keys, ignored, limit }: CompareOptions): Comparison {
   const isWanted = (name: string): boolean => !ignored.some((each) => sameName(each, name));
   const missingFrom = (side: Side, other: Side): string[] =>
@@ -81,32 +97,21 @@ function compareSides(a: Side, b: Side, { keys, ignored, limit }: CompareOptions
       differences.push({ key: keyPairs.map(({ indexes }) => cells[indexes[side]] ?? null), ...difference });
   };
 
-  const parts = [a, b].map((each, side) => each.parts((cells) => contentOf(keyPairs, cells, side)));
-  for (let part = 0; part < PARTS; part++) {
-    const groups = new Map<string, [Cells[], Cells[]]>();
-    parts.forEach((sideParts, side) => {
-      for (const cells of sideParts[part].rows()) {
-        const key = contentOf(keyPairs, cells, side);
-        if (!groups.has(key)) groups.set(key, [[], []]);
-        groups.get(key)?.[side].push(cells);
-      }
-    });
-    for (const group of groups.values()) {
-      const isRepeated = group[0].length > 1 || group[1].length > 1;
-      const [left, right] = isRepeated ? unmatched(group, (cells, side) => contentOf(shared, cells, side)) : group;
-      for (let n = 0; n < Math.max(left.length, right.length); n++) {
-        if (!right[n]) {
-          rows.onlyInA++;
-          addDifference(left[n], 0, { a: 'present', b: null });
-        } else if (!left[n]) {
-          rows.onlyInB++;
-          addDifference(right[n], 1, { a: null, b: 'present' });
-        } else {
-          const changed = shared.filter(({ forms }) => forms[0](left[n]) !== forms[1](right[n]));
-          if (changed.length) rows.changed++;
-          for (const { column, indexes } of changed)
-            addDifference(left[n], 0, { column, a: left[n][indexes[0]] ?? null, b: right[n][indexes[1]] ?? null });
-        }
+  for (const group of rowsByKey(a, b, keyPairs)) {
+    const isRepeated = group[0].length > 1 || group[1].length > 1;
+    const [left, right] = isRepeated ? unmatched(group, (cells, side) => contentOf(shared, cells, side)) : group;
+    for (let n = 0; n < Math.max(left.length, right.length); n++) {
+      if (!right[n]) {
+        rows.onlyInA++;
+        addDifference(left[n], 0, { a: 'present', b: null });
+      } else if (!left[n]) {
+        rows.onlyInB++;
+        addDifference(right[n], 1, { a: null, b: 'present' });
+      } else {
+        const changed = shared.filter(({ forms }) => forms[0](left[n]) !== forms[1](right[n]));
+        if (changed.length) rows.changed++;
+        for (const { column, indexes } of changed)
+          addDifference(left[n], 0, { column, a: left[n][indexes[0]] ?? null, b: right[n][indexes[1]] ?? null });
       }
     }
   }
