@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, writeFileSync } from 'node:fs';
+import { cpSync, existsSync, readdirSync, writeFileSync } from 'node:fs';
 import { execFileSync } from 'node:child_process';
 import path from 'node:path';
 import fc from 'fast-check';
@@ -39,6 +39,47 @@ describe('--init', () => {
     // No recorded row has a null, so only the step's settings can show this.
     edit(cwd, 'child.ktr', '<replaceAllByValue>none', '<replaceAllByValue>unknown');
     expect(await problemsOf(cwd, 'main.test.yaml')).toContain('  now replaceallbyvalue=unknown');
+  });
+
+  test('with --setup runs the database steps, and expects the tables that they change', async () => {
+    vi.stubEnv('SAMOVAR_TEST_POSTGRESQL', (await postgres()).url);
+    onTestFinished(() => void vi.unstubAllEnvs());
+    const connection = { name: 'db', type: 'POSTGRESQL', access: 'Native' };
+    const cwd = scratch({
+      'a.ktr': ktr([query('read', 'SELECT id FROM t WHERE id > 1'), write], { connection }),
+      'dump.sql': `CREATE TABLE t AS SELECT generate_series(1, 3) AS id;
+        CREATE TABLE fact (id int, day date DEFAULT current_date, luck float DEFAULT random())`,
+    });
+    expect((await samovar(cwd, 'test', '--init', 'a.ktr', '--setup', 'bd=dump.sql')).stderr).toContain('"bd"');
+    expect((await samovar(cwd, 'test', '--init', 'a.ktr', '--setup', 'db=dump.sql')).stdout).toContain('1 passed');
+    const { inputs, record, expect: expected } = parse(contentOf(cwd, 'a.test.yaml'));
+    expect([inputs, record]).toEqual([undefined, undefined]);
+    expect(expected.tables).toEqual({
+      fact: { connection: 'db', fields: [{ id: 'Integer' }], rows: 'snapshot', ordered: false },
+    });
+    edit(cwd, 'a.ktr', 'WHERE id', 'WHERE id - 1');
+    expect(await problemsOf(cwd)).toContain('Table "fact":');
+  });
+
+  test('records a change input from its table, and leaves no position behind', async () => {
+    const { url, sql } = await postgres('CREATE TABLE t AS SELECT generate_series(1, 30) AS id');
+    const changes = { name: 'changes', type: 'PostgreSQLChangeInput', table: 't', capture_name: 'c' };
+    const cwd = scratch({ 'a.ktr': ktr([{ ...changes, connection: 'db', position_connection: 'dw' }, write]) });
+    const { stdout } = await samovar(cwd, 'test', '--init', 'a.ktr', '--connection', `db=${url}`, '--rows', '2');
+    expect(stdout).toContain('1 passed');
+    expect(parse(contentOf(cwd, 'a.test.yaml')).inputs.changes.rows.join(' ')).toBe('1,new 2,new');
+    expect(await sql("SELECT tablename FROM pg_tables WHERE schemaname = 'public'")).toEqual([['t']]);
+  });
+
+  test('with --download lets a mocked entry deliver a file, and writes no secret parameter', async () => {
+    const cwd = scratch({ 'daily-feed-work/stock.csv': 'sku,quantity,price\nkettle,3,19.90\n' });
+    cpSync(path.resolve(import.meta.dirname, '../examples/daily-feed'), cwd, { recursive: true });
+    const init = (entry) =>
+      samovar(cwd, 'test', '--init', 'daily-feed.kjb', '--download', `${entry}=daily-feed-work/stock.csv`, '-p', 'SFTP_PASSWORD=open-sesame');
+    expect((await init('Fetsh')).stderr).toContain('It mocks: Fetch');
+    expect((await init('Fetch')).stdout).toContain('1 passed');
+    expect(contentOf(cwd, 'daily-feed.snapshot.yaml')).toContain('kettle');
+    expect(contentOf(cwd, 'daily-feed.test.yaml')).not.toContain('open-sesame');
   });
 
   test('masks a field wherever its values go, and keys still join', async () => {

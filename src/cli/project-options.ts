@@ -27,7 +27,7 @@ export const parameterOption = {
 } as const;
 
 /** Reads `NAME=value` words. A word may hold a secret, so an error does not repeat it. */
-function pairsOf(option: string, words: readonly string[] = []): [string, string][] {
+export function pairsOf(option: string, words: readonly string[] = []): [string, string][] {
   return words.map((word) => {
     const sign = word.indexOf('=');
     // A URL without its name may have an equals sign in its query.

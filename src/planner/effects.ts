@@ -7,9 +7,11 @@ export const changesData = (type: StepDefinition, effects: readonly Effect[]): b
     ({ kind, action }) => action !== 'read' && kind !== 'program' && !(type.kind === 'source' && kind === 'file'),
   );
 
-/** Whether a step changes data, or runs a program that might. */
-export const isWriter = (type: StepDefinition, effects: readonly Effect[]): boolean =>
-  changesData(type, effects) || effects.some(({ kind }) => kind === 'program');
+/** Whether a preview or a recording must leave a step out, since it changes data or runs a program that might. */
+export function isWriter(type: StepDefinition, effects: readonly Effect[]): boolean {
+  if (type.traits?.includes('captures changes')) return false;
+  return changesData(type, effects) || effects.some(({ kind }) => kind === 'program');
+}
 
 /** Whether users' code, a program or another server takes part, any of which could repeat a secret in a message. */
 export const involvesOthers = (effects: readonly Effect[]): boolean =>

@@ -14,6 +14,8 @@ export type Trait =
   | 'tells of other steps'
   /** Its decoder takes far longer to make a row than another thread takes to hand one back. */
   | 'has a costly decoder'
+  /** It keeps a position among its source's changes, but in a dry run it only reads. */
+  | 'captures changes'
   /** It fails in a transformation that no job runs. */
   | 'needs a parent job'
   /** Injected rows replace one of its lists. In other steps, they are laid over the template's items. */

@@ -33,7 +33,22 @@ const orders = {
   targetRows: "INSERT INTO dw_orders VALUES (2, 'NEW', 4, '2024-02-01 11:00:00'), (4, 'NEW', 1, '2024-02-01 11:00:00')",
 };
 
-/** The other examples read a replication log or an SFTP server, which `--init` does not record. */
+/**
+ * An example that needs a replication log, Kafka or SFTP. It is not run for real, so each of its mutants is taken to alter
+ * the result.
+ */
+const withoutRealRuns = (name, file, more) => ({
+  name,
+  folder: path.join(root, 'examples', name),
+  file,
+  kind: 'postgresql',
+  setups: {},
+  parameters: {},
+  hasNoRealRuns: true,
+  ...more,
+});
+const { source, target } = example('sync-change-capture', 'postgresql.ktr', orders).setups;
+
 export const testedProjects = [
   ...readdirSync(path.join(root, 'fixtures/cases/scenarios')).map(scenario),
   example('sync-window', 'sync.ktr', orders),
@@ -63,4 +78,10 @@ export const testedProjects = [
     setups: { source: '', target: '' },
     createsItsTables: true,
   },
+  withoutRealRuns('sync-change-capture', 'postgresql.ktr', { setups: { source, target }, recorded: ['source'] }),
+  withoutRealRuns('change-capture-kafka', 'publish.ktr', { setups: { source }, recorded: ['source'] }),
+  withoutRealRuns('daily-feed', 'daily-feed.kjb', {
+    downloads: [['Fetch', 'daily-feed-work/stock.csv', 'sku,quantity,price\nkettle,3,19.90\nsamovar,1,240.00\n']],
+    sqlite: 'warehouse',
+  }),
 ];

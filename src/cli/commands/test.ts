@@ -1,12 +1,13 @@
 import path from 'node:path';
 import { findLocalFiles, writeLocalFile } from '../../io/local-files.js';
 import type { LogSink } from '../../sdk/log.js';
+import type { SandboxedRunOptions } from '../../tools/test/execute-file.js';
 import type { Coverage } from '../../tools/test/observation.js';
 import type { TestResult } from '../../tools/test/run-test.js';
 import { defineCommand, type Arguments } from '../define-command.js';
 import { print, stderrSink } from '../print.js';
 import { stopOnSignals } from '../process.js';
-import { assignments, parameterOption, projectOf, projectOptions, repeatable } from '../project-options.js';
+import { assignments, pairsOf, parameterOption, projectOf, projectOptions, repeatable } from '../project-options.js';
 import { atLeastOne } from '../task-options.js';
 
 const DEFAULT_ROWS = 10;
@@ -20,6 +21,16 @@ const options = {
     describe: 'With --init, the most rows to record from a reader',
   },
   mask: { ...repeatable, implies: 'init', describe: 'With --init, replace the recorded values of this field' },
+  setup: {
+    ...repeatable,
+    implies: 'init',
+    describe: 'With --init, run the steps of a connection on a database that this SQL sets up: NAME=FILE',
+  },
+  download: {
+    ...repeatable,
+    implies: 'init',
+    describe: 'With --init, let a mocked entry deliver this file as it is now: ENTRY=FILE',
+  },
   update: { type: 'boolean', describe: 'Accept the current results as the expected ones' },
   junit: { type: 'string', describe: 'Write the results as JUnit XML' },
   coverage: { type: 'boolean', describe: 'List the steps and entries that no test reaches' },
@@ -37,59 +48,68 @@ const options = {
   },
 } as const;
 
+type TestArguments = Arguments<typeof options, { paths?: string[] }>;
+
+/** Every test of a project would repeat the line that says which samovar.yaml applies. */
+function withoutRepeats(sink: LogSink): LogSink {
+  const told = new Set<string>();
+  return (line) => {
+    if (!told.has(line.text)) sink(line);
+    told.add(line.text);
+  };
+}
+
+function findTests(paths: readonly string[]): string[] {
+  const files = findLocalFiles(paths, /\.test\.ya?ml$/i);
+  if (!files.length)
+    throw new Error(`There is no *.test.yaml file in ${paths.join(', ')}. Make one with --init FILE.`);
+  return files;
+}
+
+async function writeTests(
+  target: string,
+  argv: TestArguments,
+  given: SandboxedRunOptions,
+): Promise<{ files: string[]; failures: TestResult[] }> {
+  const { initTests } = await import('../../tools/test/init-all.js');
+  return initTests(path.resolve(target), {
+    ...given,
+    parameters: assignments('param', argv.param),
+    publicNames: Object.keys(assignments('var', argv.var)),
+    maxRows: atLeastOne('rows', argv.rows ?? DEFAULT_ROWS),
+    masked: argv.mask ?? [],
+    setups: assignments('setup', argv.setup),
+    downloads: pairsOf('download', argv.download),
+  });
+}
+
 export default defineCommand({
   usage: 'test [paths..]',
   summary: 'Run the *.test.yaml files',
   options,
-  async run(argv: Arguments<typeof options, { paths?: string[] }>) {
+  async run(argv: TestArguments) {
     const { runTest } = await import('../../tools/test/run-test.js');
     const { coverageText, junitXml, resultText } = await import('../../tools/test/reports.js');
     const project = projectOf(argv);
-    const parameters = assignments('param', argv.param);
-    const publicNames = Object.keys(assignments('var', argv.var));
-    const told = new Set<string>();
-    const tellOnce: LogSink = (line) => {
-      if (!told.has(line.text)) stderrSink(line);
-      told.add(line.text);
-    };
+    const { variables, endpoints, plugins, root } = project;
     const signal = stopOnSignals();
     const coverage: Coverage = new Map();
-    const { variables, endpoints, plugins, root } = project;
-    const common = {
-      variables,
-      endpoints,
-      plugins,
-      root,
-      onLog: tellOnce,
-      timeoutSeconds: argv.timeout,
-      signal,
-      coverage,
-    };
-    const paths = argv.paths?.length ? argv.paths : ['.'];
-    const init = argv.init && (await import('../../tools/test/init-all.js'));
-    const recording = { maxRows: atLeastOne('rows', argv.rows ?? DEFAULT_ROWS), masked: argv.mask ?? [] };
-    const { files, failures } = init
-      ? await init.initTests(path.resolve(argv.init ?? ''), {
-          ...project,
-          ...common,
-          ...recording,
-          parameters,
-          publicNames,
-        })
-      : { files: findLocalFiles(paths, /\.test\.ya?ml$/i), failures: [] };
-    if (!files.length && !init)
-      throw new Error(`There is no *.test.yaml file in ${paths.join(', ')}. Make one with --init FILE.`);
+    const onLog = withoutRepeats(stderrSink);
+    const common = { variables, endpoints, plugins, root, onLog, timeoutSeconds: argv.timeout, signal, coverage };
+    const { files, failures } = argv.init
+      ? await writeTests(argv.init, argv, { ...project, ...common })
+      : { files: findTests(argv.paths?.length ? argv.paths : ['.']), failures: [] };
 
     const results: TestResult[] = [...failures];
     for (const failure of failures) print(resultText(failure));
     for (const file of files) {
       if (signal.aborted) break;
-      const result = await runTest(file, { ...common, update: argv.update || Boolean(init) });
+      const result = await runTest(file, { ...common, update: argv.update || Boolean(argv.init) });
       results.push(result);
       print(resultText(result));
     }
     const failed = results.filter(({ problems }) => problems.length).length;
-    if (argv.coverage || init) print(coverageText(coverage));
+    if (argv.coverage || argv.init) print(coverageText(coverage));
     if (argv.junit) writeLocalFile(argv.junit, junitXml(results));
     print(`\n${results.length - failed} passed, ${failed} failed\n`);
     return failed ? 1 : 0;

@@ -1,12 +1,13 @@
 import { openChangeLog } from '../../database/postgresql/changes/index.js';
 import { defineStep, expanded, runsSql } from '../../sdk/index.js';
 import { captureEffects, captureSettings, startCapture, verifyCapture } from '../shared/capture/capture.js';
-import { sendChanges } from '../shared/capture/changed-rows.js';
+import { sendChanges, sendTable } from '../shared/capture/changed-rows.js';
 
 export default defineStep({
   type: 'PostgreSQLChangeInput',
   name: 'PostgreSQL change input',
   kind: 'source',
+  traits: ['captures changes'],
   summary: 'Puts out the rows of a PostgreSQL table that have changed since the last run. It uses logical replication.',
   differences: ['Kettle has no such step.'],
   settings: {
@@ -21,7 +22,7 @@ export default defineStep({
   effects: (settings) => [...captureEffects(settings), runsSql('write', settings.connection, { once: true })],
   flow: () => ({ keeps: [] }),
   verify: (settings) => verifyCapture(settings, 'PostgreSQL'),
-  start: ({ settings, step }) => startCapture(step, settings, (source) => openChangeLog(source, settings.publication)),
+  start: ({ settings, step }) => step.run.isDry ? undefined : startCapture(step, settings, (source) => openChangeLog(source, settings.publication)),
   layout: () => undefined,
-  create: ({ settings, started, step }) => ({ run: () => sendChanges(step, settings, started) }),
+  create: ({ settings, started, step }) => ({ run: () => started ? sendChanges(step, settings, started) : sendTable(step, settings) }),
 });

@@ -9,6 +9,7 @@ import { inspectFile } from '../../planner/findings/inspect-file.js';
 import { usedValues, type InspectedNode } from '../../planner/findings/inspected-node.js';
 import { inFlowOrder } from '../../planner/graph.js';
 import { variablesOf, type RunStart } from '../../planner/variables.js';
+import { hasName } from '../../project/connection-names.js';
 import { locate } from '../../project/references.js';
 import { referencesIn } from '../../project/variables.js';
 import type { Definition } from '../../project/workspace.js';
@@ -25,9 +26,12 @@ export interface DraftedNode {
   key: string;
   /** The section of the test that mocks it, if it is mocked. */
   replacedUnder?: 'inputs' | 'record' | 'entries';
-  /** For a step under `inputs`: its output fields as far as they are known, and the connection to sample rows from. */
+  /** For one that writes to the test's own database: the section that mocks it while inputs are recorded. */
+  recordedUnder?: DraftedNode['replacedUnder'];
+  /** A reader's rows are sampled from the first. */
+  connections: ConnectionDefinition[];
+  /** For a step under `inputs`: its output fields as far as they are known. */
   layout: Layout;
-  connection?: string;
   /** Whether all that it needs from outside is mail or HTTP. */
   usesEndpoints: boolean;
   /** The keys of the steps that hops come from. */
@@ -40,13 +44,25 @@ export interface DraftedNode {
   hidesSettings: boolean;
 }
 
+/** What a new test has. */
+interface Provisions {
+  /** The folder that it mirrors. */
+  project: string;
+  /** The names of the connections that get a database of the test's own. */
+  ownConnections: readonly string[];
+}
+
+const connectionsOf = (inspected: InspectedNode): ConnectionDefinition[] => usedValues(inspected, 'connection');
+
 /** Whether a step or entry needs something that a test does not have: a database, the network, or a path outside the project. */
-function leavesProject(inspected: InspectedNode, project: string): boolean {
+function leavesProject(inspected: InspectedNode, { project, ownConnections }: Provisions): boolean {
   const isOutside = (name: string): boolean => {
     if (isWindowsPath(name) || referencesIn(name).length || /^(?!file:)\w\w+:/.test(name)) return true;
     return /^(\/|file:)/.test(name) && !isWithin(resolveLocalPath(name), project);
   };
-  const usesDatabase = usedValues<ConnectionDefinition>(inspected, 'connection').length > 0;
+  // A capture of changes would leave its replication slot on the server.
+  const isCapture = (inspected.type as StepDefinition | undefined)?.traits?.includes('captures changes');
+  const usesDatabase = connectionsOf(inspected).some(({ name }) => isCapture || !hasName(ownConnections, name));
   return (
     !inspected.settings ||
     usesDatabase ||
@@ -69,7 +85,7 @@ function mockKeyFor(isEntry: boolean, writes: boolean): DraftedNode['replacedUnd
 export async function draftTest(
   root: Definition,
   start: RunStart,
-  project: string,
+  provisions: Provisions,
   needed: NeededVariables,
 ): Promise<DraftedNode[]> {
   const { runtime } = start;
@@ -85,24 +101,26 @@ export async function draftTest(
     const isJob = definition.kind === 'job';
     const hops = isJob ? [] : (attempt(() => activeGraph(definition).hops) ?? []);
     for (const inspected of isJob ? nodes : inFlowOrder(nodes, hops)) {
-      const { node, type, settings, effects } = inspected;
+      const { node, type, effects } = inspected;
       const children = usedValues<FileReference>(inspected, 'reference').map(
         (each) => attempt(() => locate(each, definition, runtime.workspace)) ?? '',
       );
-      const writes = !isJob && settings !== undefined && isWriter(type as StepDefinition, effects);
+      const writes = !isJob && type !== undefined && isWriter(type as StepDefinition, effects);
       let replacedUnder: DraftedNode['replacedUnder'];
       if (definition === root && needsParentJob(inspected)) replacedUnder = 'record';
-      else if (leavesProject(inspected, project) || !children.every((child) => existsLocally(child)))
+      else if (leavesProject(inspected, provisions) || !children.every((child) => existsLocally(child)))
         replacedUnder = mockKeyFor(isJob, writes);
 
+      const changesOwnDatabase = !replacedUnder && effects.some((each) => 'connection' in each && each.action !== 'read');
       const { errorHandling } = node as StepNode;
       const isLast = hops.every(({ from, to }) => from !== node.name || to === errorHandling?.target);
       found.push({
         file,
         key: node.name,
         replacedUnder,
+        recordedUnder: changesOwnDatabase ? mockKeyFor(isJob, true) : undefined,
+        connections: connectionsOf(inspected),
         layout: layouts?.get(node.name)?.output.layout?.materialized() ?? Layout.empty,
-        connection: usedValues<ConnectionDefinition>(inspected, 'connection').at(0)?.name,
         usesEndpoints: permissionsFor(effects).join() === 'endpoints',
         previous: hops.flatMap(({ from, to }) => (to === node.name ? from : [])),
         hasInput: hops.some(({ to }) => to === node.name),

@@ -1,5 +1,4 @@
-import path from 'node:path';
-import { makeLocalFolder, readLocalFile, writeLocalFileInPlace } from '../../io/local-files.js';
+import { readLocalFile } from '../../io/local-files.js';
 import { findUnsupported } from '../../planner/unsupported.js';
 import type { RunStart } from '../../planner/variables.js';
 import { hasName, mergeConnections } from '../../project/connection-names.js';
@@ -26,6 +25,8 @@ export interface SandboxedRunOptions extends ProjectOptions {
   /** Gets the log line that says which samovar.yaml applies. */
   onLog?: LogSink;
   sample?: Sample;
+  /** Gets the URLs of the test's own databases, once they are set up. */
+  beforeRun?: (connections: Record<string, string>) => Promise<void>;
 }
 
 /** The results of running a test's file, before they are compared with its expectations. */
@@ -57,10 +58,7 @@ async function createFixtures(
   test: Test,
   { sandbox, databases, beside }: TestEnvironment,
 ): Promise<Record<string, string>> {
-  for (const [name, text] of Object.entries(test.files)) {
-    makeLocalFolder(path.dirname(sandbox.confine(name)));
-    writeLocalFileInPlace(sandbox.confine(name), text);
-  }
+  sandbox.write(test.files);
   const connections: Record<string, string> = {};
   for (const [name, { type, setup, setupFile, also }] of Object.entries(test.databases)) {
     const fromFile = setupFile ? scriptText(readLocalFile(beside(setupFile)), type) : '';
@@ -68,6 +66,21 @@ async function createFixtures(
     for (const each of [name, ...also]) connections[each] = url;
   }
   return connections;
+}
+
+function workspaceOf(test: Test, sandbox: Sandbox, connections: Record<string, string>, options: ProjectOptions): ConfinedWorkspace {
+  const repositoryFolder = test.repository ?? options.repository;
+  const repository = repositoryFolder ? new FileRepository(sandbox.confine(repositoryFolder)) : undefined;
+  const urls = mergeConnections(options.connections, connections);
+  return new ConfinedWorkspace({ connections: urls, repository }, [
+    ...Object.keys(connections),
+    ...test.allow.connections,
+  ]);
+}
+
+function requireDeclaredParameters(test: Test, { parameters }: Definition): void {
+  const undeclared = Object.keys(test.parameters).find((name) => !parameters.some((each) => each.name === name));
+  if (undeclared !== undefined) throw new Error(`${test.file} declares no parameter "${undeclared}".`);
 }
 
 /** Runs the Kettle file of a test, with the test's mocks, in a sandbox that is already set up. */
@@ -78,14 +91,9 @@ export async function executeFile(
 ): Promise<SandboxedRun> {
   const { sandbox, beside } = environment;
   const connections = await createFixtures(test, environment);
+  await options.beforeRun?.(connections);
 
-  const repositoryFolder = test.repository ?? options.repository;
-  const repository = repositoryFolder ? new FileRepository(sandbox.confine(repositoryFolder)) : undefined;
-  const urls = mergeConnections(options.connections, connections);
-  const workspace = new ConfinedWorkspace({ connections: urls, repository }, [
-    ...Object.keys(connections),
-    ...test.allow.connections,
-  ]);
+  const workspace = workspaceOf(test, sandbox, connections, options);
   const observation = new Observation(test, options.coverage, (file) => sandbox.original(file), options.sample);
   const runtime = {
     ...(await projectRuntime({ plugins: options.plugins, endpoints: options.endpoints })),
@@ -94,7 +102,7 @@ export async function executeFile(
   };
   runtime.observers.push(observation);
   const inputs = new Map(Object.entries(test.inputs).map(([name, input]) => [name, inputRows(input, beside)]));
-  const usedKeys = installMocks(runtime, test, inputs, observation, options.sample);
+  const usedKeys = installMocks(runtime, test, inputs, observation, sandbox, options.sample);
 
   const errors: string[] = [];
   const log = new Log('test', 'Error', [({ subject, text }) => errors.push(`${subject}: ${text}`)]);
@@ -102,10 +110,7 @@ export async function executeFile(
   const signal = AbortSignal.any([timeout, ...(options.signal ? [options.signal] : [])]);
 
   const definition = workspace.load(sandbox.confine(test.file));
-  const undeclared = Object.keys(test.parameters).find(
-    (name) => !definition.parameters.some((each) => each.name === name),
-  );
-  if (undeclared !== undefined) throw new Error(`${test.file} declares no parameter "${undeclared}".`);
+  requireDeclaredParameters(test, definition);
   const start = { runtime, variables: rootVariables(), parameters: test.parameters };
   await verifyRepointing(definition, start, repointingOf(test, connections, options), beside(test.file));
   const settings = await settingsNamed(test.expect.settings, definition, start);

@@ -32,7 +32,8 @@ async function candidateOf(file: string, given: InitOptions): Promise<Candidate>
     const parameters = only(given.parameters, (name) => definition.parameters.some((each) => each.name === name));
     const survey = await new Survey().add(definition, { runtime, variables: rootVariables(), parameters });
     const connections = only(given.connections, (name) => hasName(survey.known, name));
-    return { file, runs: survey.files, options: { ...given, parameters, connections } };
+    const setups = only(given.setups, (name) => hasName(survey.known, name));
+    return { file, runs: survey.files, options: { ...given, parameters, connections, setups } };
   });
 }
 
@@ -41,7 +42,7 @@ async function entryPointsIn(folder: string, given: InitOptions): Promise<Candid
   const all: Candidate[] = [];
   for (const file of findLocalFiles([folder], KETTLE_FILE)) {
     // A file that cannot be loaded is reported when its test is made.
-    const unloaded = { file, runs: new Set([file]), options: { ...given, parameters: {}, connections: {} } };
+    const unloaded = { file, runs: new Set([file]), options: { ...given, parameters: {}, connections: {}, setups: {} } };
     all.push(await candidateOf(file, given).catch(() => unloaded));
   }
   if (!all.length) throw new Error(`There is no .ktr or .kjb file in ${folder}.`);
@@ -52,6 +53,7 @@ async function entryPointsIn(folder: string, given: InitOptions): Promise<Candid
   for (const [key, noun] of [
     ['parameters', 'parameter'],
     ['connections', 'connection'],
+    ['setups', 'connection'],
   ] as const) {
     const isUsed = (name: string): boolean => entryPoints.some(({ options }) => name in (options[key] ?? {}));
     const unused = Object.keys(given[key] ?? {}).find((name) => !isUsed(name));
@@ -72,6 +74,7 @@ export async function initTests(
   const tests = new Map<string, NewTest>();
   const failures: TestResult[] = [];
   const isFolder = localStats(target)?.isFolder;
+  if (isFolder && given.downloads?.length) throw new Error('With --download, name one job and not a folder.');
   const candidates = isFolder ? await entryPointsIn(target, given) : [{ file: target, options: given }];
   const untested = candidates.filter(({ file }) => !existsLocally(testFileOf(file)));
   if (!untested.length)

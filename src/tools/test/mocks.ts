@@ -1,3 +1,4 @@
+import { repointed } from '../../document/connection.js';
 import type { NodeDefinition } from '../../document/definition.js';
 import type { Setting } from '../../document/settings.js';
 import { Variables } from '../../project/variables.js';
@@ -5,12 +6,14 @@ import type { Runtime } from '../../runtime/runtime.js';
 import { defineEntry } from '../../sdk/define-entry.js';
 import type { StepDefinition } from '../../sdk/define-step.js';
 import { permissionsFor, type Permission } from '../../sdk/effects.js';
+import { attempt } from '../../values/errors.js';
 import { platform } from '../../values/platform.js';
 import { recorder } from '../run/recorder.js';
 import { rowSource } from '../run/rows.js';
 import type { ConfinedWorkspace } from './databases.js';
 import type { Observation, Sample } from './observation.js';
 import type { Rows } from './rows.js';
+import type { Sandbox } from './sandbox.js';
 import { keyAmong } from './step-keys.js';
 import type { Test } from './test-file.js';
 
@@ -29,6 +32,7 @@ export function installMocks(
   test: Test,
   inputs: Map<string, Rows>,
   observation: Observation,
+  sandbox: Sandbox,
   sample?: Sample,
 ): Set<string> {
   const { workspace } = runtime;
@@ -42,10 +46,13 @@ export function installMocks(
 
   /** Allows the sampled step, and no other, to open a repointed connection. */
   function sampled(real: StepDefinition): StepDefinition {
-    const settings = Object.entries(real.settings).map(([name, setting]): [string, Setting<unknown>] => [
-      name,
-      { ...setting, read: (node, scope) => withoutRowLocks(workspace.withRepointed(() => setting.read(node, scope))) },
-    ]);
+    const settings = Object.entries(real.settings).map(([name, setting]): [string, Setting<unknown>] => {
+      const read: typeof setting.read = (node, scope) => workspace.withRepointed(() => setting.read(node, scope));
+      // A second connection, such as the one that keeps a capture's position, need not be repointed.
+      if (setting.kind === 'connection')
+        return [name, { ...setting, read: (node, scope) => attempt(() => read(node, scope)) ?? repointed('', '') }];
+      return [name, { ...setting, read: (node, scope) => withoutRowLocks(read(node, scope)) }];
+    });
     return { ...real, settings: Object.fromEntries(settings) };
   }
 
@@ -94,7 +101,12 @@ export function installMocks(
       type: node.type,
       summary: 'Gives a fixed outcome.',
       settings: {},
-      run: () => test.entries[key],
+      run() {
+        const outcome = test.entries[key];
+        if (typeof outcome === 'boolean') return outcome;
+        sandbox.write(outcome.files);
+        return true;
+      },
     });
   };
   return usedKeys;

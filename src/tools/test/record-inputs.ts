@@ -4,7 +4,7 @@ import type { DraftedNode } from './draft.js';
 import type { SandboxedRun } from './execute-file.js';
 import type { Masks } from './masks.js';
 import type { Sample } from './observation.js';
-import { storeRows, type Rows } from './rows.js';
+import { changedFields, type Rows } from './rows.js';
 import { SNAPSHOT } from './test-file.js';
 
 /** A step that has input, such as a lookup, may put out this many rows for each that a reader may. */
@@ -31,18 +31,6 @@ export async function recordInputs(
     const seen = observation.rows.get(key);
     if (seen) inputs.set(key, { layout: seen.layout, rows: seen.rows.slice(0, limit) });
   }
-}
-
-/** The fields whose values are not the same in two runs, in whatever order. */
-function changedFields(before: Rows | undefined, after: Rows | undefined): string[] {
-  const valuesIn = (rows: Rows | undefined, index: number): string =>
-    JSON.stringify(
-      rows &&
-        storeRows(rows)
-          .rows.map((row) => JSON.stringify(row[index]))
-          .sort(),
-    );
-  return before?.layout.names.filter((_, index) => valuesIn(before, index) !== valuesIn(after, index)) ?? [];
 }
 
 /**

@@ -63,6 +63,18 @@ export function selectFields({ layout, rows }: Rows, names: string[]): Rows {
   };
 }
 
+/** The fields whose values are not the same in two runs, in whatever order. */
+export function changedFields(before: Rows | undefined, after: Rows | undefined): string[] {
+  const valuesIn = (rows: Rows | undefined, index: number): string =>
+    JSON.stringify(
+      rows &&
+        storeRows(rows)
+          .rows.map((row) => JSON.stringify(row[index]))
+          .sort(),
+    );
+  return before?.layout.names.filter((_, index) => valuesIn(before, index) !== valuesIn(after, index)) ?? [];
+}
+
 const MAX_SHOWN = 20;
 
 /** Returns the lines of a table of the cells that differ. It is empty if none do. */

@@ -1,12 +1,6 @@
 import { tmpdir } from 'node:os';
 import path from 'node:path';
-import {
-  copyLocalTree,
-  existsLocally,
-  makeLocalFolder,
-  newTemporaryFolder,
-  realLocalPath,
-} from '../../io/local-files.js';
+import { copyLocalTree, existsLocally, makeLocalFolder, newTemporaryFolder, realLocalPath, writeLocalFileInPlace } from '../../io/local-files.js';
 import { cleanUpNow } from '../../io/process/clean-up.js';
 
 export const isWithin = (file: string, folder: string): boolean =>
@@ -55,6 +49,14 @@ export class Sandbox {
     if (!this.#isCopied(file)) this.#copy(file, copy);
     return copy;
   };
+
+  /** Creates files, given as their paths and texts. */
+  write(files: Record<string, string>): void {
+    for (const [name, text] of Object.entries(files)) {
+      makeLocalFolder(path.dirname(this.confine(name)));
+      writeLocalFileInPlace(this.confine(name), text);
+    }
+  }
 
   remove(): void {
     cleanUpNow(this.folder);

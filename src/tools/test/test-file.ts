@@ -54,7 +54,7 @@ const testSchema = z.strictObject({
     .record(z.string(), z.union([storedRows, z.strictObject({ fields: fields.optional(), from: z.string() })]))
     .default({}),
   record: z.array(z.string()).default([]),
-  entries: z.record(z.string(), flag).default({}),
+  entries: z.record(z.string(), z.union([flag, z.strictObject({ files: texts })])).default({}),
   allow: z
     .strictObject({
       connections: z.array(z.string()).default([]),

@@ -89,7 +89,7 @@ export function withAdvice(error: unknown, { name, positionTable }: CaptureSetti
 }
 
 /** The step has its own connection even with unique connections, since it reads from a snapshot. */
-async function openSource(step: Step, connection: ConnectionDefinition): Promise<Database> {
+export async function openSource(step: Step, connection: ConnectionDefinition): Promise<Database> {
   const database = await Database.open(connection);
   const cancel = (): void => void database.cancel(new Stopped());
   step.signal.addEventListener('abort', cancel);

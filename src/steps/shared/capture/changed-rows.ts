@@ -11,7 +11,7 @@ import { field } from '../../../values/field.js';
 import { Layout, nullRow } from '../../../values/layout.js';
 import type { Row } from '../../../values/value.js';
 import { storageOf } from '../rows/storage.js';
-import { withAdvice, type Capture, type CaptureSettings } from './capture.js';
+import { openSource, withAdvice, type Capture, type CaptureSettings } from './capture.js';
 import { batchesOf } from './batches.js';
 
 /** Makes a function that turns the texts of keys into values, with the same decoder as for the table's rows. */
@@ -51,6 +51,20 @@ function firstOccurrences(
   );
   const seen = new RowMap(storage, keyOf(keyIndexes.map((index) => new Layout(fields).columns[index])));
   return (chunk) => rowsOf(decode, chunk).map((row) => seen.add(row));
+}
+
+const flagOfRow = ({ replacement }: CaptureSettings): string => (replacement === 'N' ? 'changed' : 'new');
+
+/** For a dry run, which may keep no position: puts out every row of the table, as a first load does. */
+export async function sendTable(step: Step, settings: CaptureSettings): Promise<void> {
+  const database = await openSource(step, settings.connection);
+  const sql = `SELECT * FROM ${database.names.table(settings.schema, settings.table)}`;
+  await database.stream({ sql }, step.signal, async (columns, chunks) => {
+    const format = database.format(columns);
+    step.announce(new Layout(format.fields).add(field(settings.flagField, 'String')));
+    const decode = rowDecoder(format);
+    for await (const chunk of chunks) await step.send(rowsOf(decode, chunk).map((row) => [...row, flagOfRow(settings)]));
+  });
 }
 
 /**
@@ -105,7 +119,7 @@ export async function sendChanges(step: Step, settings: CaptureSettings, capture
       for await (const chunk of chunks) {
         const wanted = areWanted?.(chunk);
         const rows = rowsOf(decodeRows, chunk).filter((_, i) => !wanted || wanted[i]);
-        for (const row of rows) row.push(replacesRows ? 'new' : 'changed');
+        for (const row of rows) row.push(flagOfRow(settings));
         step.counters.input += rows.length;
         await step.send(rows);
       }
