@@ -75,9 +75,22 @@ describe('--init', () => {
     const cwd = scratch({ 'daily-feed-work/stock.csv': 'sku,quantity,price\nkettle,3,19.90\n' });
     cpSync(path.resolve(import.meta.dirname, '../examples/daily-feed'), cwd, { recursive: true });
     const init = (entry) =>
-      samovar(cwd, 'test', '--init', 'daily-feed.kjb', '--download', `${entry}=daily-feed-work/stock.csv`, '-p', 'SFTP_PASSWORD=open-sesame');
+      samovar(
+        cwd,
+        'test',
+        '--init',
+        'daily-feed.kjb',
+        '--download',
+        `${entry}=daily-feed-work/stock.csv`,
+        '-p',
+        'SFTP_PASSWORD=open-sesame',
+      );
     expect((await init('Fetsh')).stderr).toContain('It mocks: Fetch');
     expect((await init('Fetch')).stdout).toContain('1 passed');
+    expect(JSON.parse((await samovar(cwd, 'test', '--json')).stdout)).toMatchObject({
+      tests: [{ problems: [] }],
+      coverage: [{ steps: { Load: true, Abort: false } }, { steps: { 'Stock file': true } }],
+    });
     expect(contentOf(cwd, 'daily-feed.snapshot.yaml')).toContain('kettle');
     expect(contentOf(cwd, 'daily-feed.test.yaml')).not.toContain('open-sesame');
   });

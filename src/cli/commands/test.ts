@@ -33,6 +33,7 @@ const options = {
   },
   update: { type: 'boolean', describe: 'Accept the current results as the expected ones' },
   junit: { type: 'string', describe: 'Write the results as JUnit XML' },
+  json: { type: 'boolean', describe: 'Print JSON' },
   coverage: { type: 'boolean', describe: 'List the steps and entries that no test reaches' },
   timeout: { type: 'number', default: 300, describe: 'Seconds that one test may take' },
   var: projectOptions.var,
@@ -61,8 +62,7 @@ function withoutRepeats(sink: LogSink): LogSink {
 
 function findTests(paths: readonly string[]): string[] {
   const files = findLocalFiles(paths, /\.test\.ya?ml$/i);
-  if (!files.length)
-    throw new Error(`There is no *.test.yaml file in ${paths.join(', ')}. Make one with --init FILE.`);
+  if (!files.length) throw new Error(`There is no *.test.yaml file in ${paths.join(', ')}. Make one with --init FILE.`);
   return files;
 }
 
@@ -89,7 +89,7 @@ export default defineCommand({
   options,
   async run(argv: TestArguments) {
     const { runTest } = await import('../../tools/test/run-test.js');
-    const { coverageText, junitXml, resultText } = await import('../../tools/test/reports.js');
+    const { coverageText, junitXml, resultText, testJson } = await import('../../tools/test/reports.js');
     const project = projectOf(argv);
     const { variables, endpoints, plugins, root } = project;
     const signal = stopOnSignals();
@@ -101,17 +101,19 @@ export default defineCommand({
       : { files: findTests(argv.paths?.length ? argv.paths : ['.']), failures: [] };
 
     const results: TestResult[] = [...failures];
-    for (const failure of failures) print(resultText(failure));
+    const say = argv.json ? (): void => undefined : print;
+    for (const failure of failures) say(resultText(failure));
     for (const file of files) {
       if (signal.aborted) break;
       const result = await runTest(file, { ...common, update: argv.update || Boolean(argv.init) });
       results.push(result);
-      print(resultText(result));
+      say(resultText(result));
     }
     const failed = results.filter(({ problems }) => problems.length).length;
-    if (argv.coverage || argv.init) print(coverageText(coverage));
+    if (argv.coverage || argv.init) say(coverageText(coverage));
     if (argv.junit) writeLocalFile(argv.junit, junitXml(results));
-    print(`\n${results.length - failed} passed, ${failed} failed\n`);
+    if (argv.json) print(testJson(results, coverage));
+    say(`\n${results.length - failed} passed, ${failed} failed\n`);
     return failed ? 1 : 0;
   },
 });

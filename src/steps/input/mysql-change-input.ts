@@ -15,7 +15,9 @@ export default defineStep({
   effects: captureEffects,
   flow: () => ({ keeps: [] }),
   verify: (settings) => verifyCapture(settings, 'MySQL'),
-  start: ({ settings, step }) => step.run.isDry ? undefined : startCapture(step, settings, openChangeLog),
+  start: ({ settings, step }) => (step.run.isDry ? undefined : startCapture(step, settings, openChangeLog)),
   layout: () => undefined,
-  create: ({ settings, started, step }) => ({ run: () => started ? sendChanges(step, settings, started) : sendTable(step, settings) }),
+  create: ({ settings, started, step }) => ({
+    run: () => (started ? sendChanges(step, settings, started) : sendTable(step, settings)),
+  }),
 });

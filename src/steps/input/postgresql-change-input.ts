@@ -22,7 +22,10 @@ export default defineStep({
   effects: (settings) => [...captureEffects(settings), runsSql('write', settings.connection, { once: true })],
   flow: () => ({ keeps: [] }),
   verify: (settings) => verifyCapture(settings, 'PostgreSQL'),
-  start: ({ settings, step }) => step.run.isDry ? undefined : startCapture(step, settings, (source) => openChangeLog(source, settings.publication)),
+  start: ({ settings, step }) =>
+    step.run.isDry ? undefined : startCapture(step, settings, (source) => openChangeLog(source, settings.publication)),
   layout: () => undefined,
-  create: ({ settings, started, step }) => ({ run: () => started ? sendChanges(step, settings, started) : sendTable(step, settings) }),
+  create: ({ settings, started, step }) => ({
+    run: () => (started ? sendChanges(step, settings, started) : sendTable(step, settings)),
+  }),
 });

@@ -111,7 +111,8 @@ export async function draftTest(
       else if (leavesProject(inspected, provisions) || !children.every((child) => existsLocally(child)))
         replacedUnder = mockKeyFor(isJob, writes);
 
-      const changesOwnDatabase = !replacedUnder && effects.some((each) => 'connection' in each && each.action !== 'read');
+      const changesOwnDatabase =
+        !replacedUnder && effects.some((each) => 'connection' in each && each.action !== 'read');
       const { errorHandling } = node as StepNode;
       const isLast = hops.every(({ from, to }) => from !== node.name || to === errorHandling?.target);
       found.push({

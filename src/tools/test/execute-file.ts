@@ -68,7 +68,12 @@ async function createFixtures(
   return connections;
 }
 
-function workspaceOf(test: Test, sandbox: Sandbox, connections: Record<string, string>, options: ProjectOptions): ConfinedWorkspace {
+function workspaceOf(
+  test: Test,
+  sandbox: Sandbox,
+  connections: Record<string, string>,
+  options: ProjectOptions,
+): ConfinedWorkspace {
   const repositoryFolder = test.repository ?? options.repository;
   const repository = repositoryFolder ? new FileRepository(sandbox.confine(repositoryFolder)) : undefined;
   const urls = mergeConnections(options.connections, connections);

@@ -42,7 +42,11 @@ async function entryPointsIn(folder: string, given: InitOptions): Promise<Candid
   const all: Candidate[] = [];
   for (const file of findLocalFiles([folder], KETTLE_FILE)) {
     // A file that cannot be loaded is reported when its test is made.
-    const unloaded = { file, runs: new Set([file]), options: { ...given, parameters: {}, connections: {}, setups: {} } };
+    const unloaded = {
+      file,
+      runs: new Set([file]),
+      options: { ...given, parameters: {}, connections: {}, setups: {} },
+    };
     all.push(await candidateOf(file, given).catch(() => unloaded));
   }
   if (!all.length) throw new Error(`There is no .ktr or .kjb file in ${folder}.`);

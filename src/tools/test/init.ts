@@ -53,7 +53,11 @@ function publicVariables(needed: NeededVariables, given: InitOptions, log: Log):
   return variables;
 }
 
-function publicParameters(needed: NeededVariables, parameters: Record<string, string>, log: Log): Record<string, string> {
+function publicParameters(
+  needed: NeededVariables,
+  parameters: Record<string, string>,
+  log: Log,
+): Record<string, string> {
   const secret = Object.keys(parameters).filter((name) => needed.isSecret(name, parameters[name]));
   for (const name of secret) log.minimal(`The parameter ${name} is a secret, so it is not written into the test.`);
   return Object.fromEntries(Object.entries(parameters).filter(([name]) => !secret.includes(name)));
@@ -139,7 +143,10 @@ export async function newTest(file: string, given: InitOptions, masks: Masks): P
   const bare = testOf({ ...setUpWith(inputs), expect: { path: SNAPSHOT } });
   const tables = await tablesToExpect(bare, testFileOf(file), runOptions);
   return {
-    content: { ...setUpWith(inputs), expect: { ...(isJob && { path: SNAPSHOT }), ...expect, ...withoutEmptyParts({ tables }) } },
+    content: {
+      ...setUpWith(inputs),
+      expect: { ...(isJob && { path: SNAPSHOT }), ...expect, ...withoutEmptyParts({ tables }) },
+    },
     inputFields: [...inputs.values()].flatMap(({ layout }) => layout.names),
   };
 }

@@ -86,7 +86,11 @@ const textsOf = (table: Rows | undefined): string[] | undefined =>
     .sort();
 
 /** The `tables` to expect: those that a run changes, without the columns that a second run or a later day fills otherwise. */
-export async function tablesToExpect(test: Test, file: string, given: SandboxedRunOptions): Promise<Record<string, object>> {
+export async function tablesToExpect(
+  test: Test,
+  file: string,
+  given: SandboxedRunOptions,
+): Promise<Record<string, object>> {
   const names = Object.keys(test.databases);
   if (!names.length) return {};
   let before: Tables = new Map();
@@ -94,7 +98,8 @@ export async function tablesToExpect(test: Test, file: string, given: SandboxedR
     before = await readTables(names, urls);
   }
   const options = { ...given, beforeRun, coverage: new Map() };
-  const run = (): Promise<Tables> => withSandboxedRun(test, file, options, ({ connections }) => readTables(names, connections));
+  const run = (): Promise<Tables> =>
+    withSandboxedRun(test, file, options, ({ connections }) => readTables(names, connections));
   const after = await run();
   const again = await run();
 

@@ -41,3 +41,8 @@ export function junitXml(results: readonly TestResult[]): string {
   return markup`<?xml version="1.0" encoding="UTF-8"?>\n<testsuite name="samovar" tests="${results.length}" failures="${failures}">\n${cases}</testsuite>\n`
     .text;
 }
+
+export function testJson(tests: readonly TestResult[], coverage: Coverage): string {
+  const files = [...coverage].map(([file, steps]) => ({ file, steps: Object.fromEntries(steps) }));
+  return `${JSON.stringify({ tests, coverage: files })}\n`;
+}

@@ -57,7 +57,9 @@ async function outcomeOf(test: Test, run: SandboxedRun): Promise<Outcome> {
   if (unknown !== undefined) throw new Error(`No step or entry that could run is named "${unknown}".`);
 
   const tables = new Map<string, Rows>();
-  for (const [name, { connection = Object.keys(connections)[0], query, ordered }] of Object.entries(test.expect.tables)) {
+  for (const [name, { connection = Object.keys(connections)[0], query, ordered }] of Object.entries(
+    test.expect.tables,
+  )) {
     if (!connections[connection]) throw new Error(`The table "${name}" is in no database of the test.`);
     tables.set(
       name,

@@ -1,6 +1,13 @@
 import { tmpdir } from 'node:os';
 import path from 'node:path';
-import { copyLocalTree, existsLocally, makeLocalFolder, newTemporaryFolder, realLocalPath, writeLocalFileInPlace } from '../../io/local-files.js';
+import {
+  copyLocalTree,
+  existsLocally,
+  makeLocalFolder,
+  newTemporaryFolder,
+  realLocalPath,
+  writeLocalFileInPlace,
+} from '../../io/local-files.js';
 import { cleanUpNow } from '../../io/process/clean-up.js';
 
 export const isWithin = (file: string, folder: string): boolean =>

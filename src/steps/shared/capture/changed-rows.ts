@@ -63,7 +63,8 @@ export async function sendTable(step: Step, settings: CaptureSettings): Promise<
     const format = database.format(columns);
     step.announce(new Layout(format.fields).add(field(settings.flagField, 'String')));
     const decode = rowDecoder(format);
-    for await (const chunk of chunks) await step.send(rowsOf(decode, chunk).map((row) => [...row, flagOfRow(settings)]));
+    for await (const chunk of chunks)
+      await step.send(rowsOf(decode, chunk).map((row) => [...row, flagOfRow(settings)]));
   });
 }
 
