@@ -82,10 +82,14 @@ export interface TransformationDefinition extends FileDefinition {
 
 export function transformationOf(root: XmlDocument, file: string): TransformationDefinition {
   const info = find(root, 'info') ?? { ...root, children: [] };
-  const handlers = findAll(root, 'step_error_handling/error').filter((node) => flagAt(node, 'is_enabled'));
-  const handlerOf = new Map(handlers.map((node) => [textAt(node, 'source_step'), errorHandlingOf(node)]));
   // Of two steps with one name, Kettle keeps the last.
   const steps = [...new Map(findAll(root, 'step').map((node) => [textAt(node, 'name'), node])).values()];
+  // Spoon leaves error handling on when its target is deleted. It then has no effect, and a bad row fails the step.
+  const isStep = (name: string): boolean => steps.some((node) => sameName(textAt(node, 'name'), name));
+  const handlers = findAll(root, 'step_error_handling/error').filter(
+    (node) => flagAt(node, 'is_enabled') && isStep(textAt(node, 'target_step')),
+  );
+  const handlerOf = new Map(handlers.map((node) => [textAt(node, 'source_step'), errorHandlingOf(node)]));
   const definition: TransformationDefinition = {
     ...fileDefinitionOf(file, root, info),
     kind: 'transformation',

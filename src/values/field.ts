@@ -33,6 +33,8 @@ export interface Field {
   readonly scaleCounts?: boolean;
   /** Whether, as a key, an empty string differs from null, as it does where Kettle compares their bytes. */
   readonly emptyCounts?: boolean;
+  /** Whether a Date was read from a database. Users' code then gets a `java.sql.Timestamp`, whose text is another. */
+  readonly isFromDatabase?: boolean;
   /** Set under lazy conversion: rows hold the source's text, and this String field says how it is written. */
   readonly lazy: Field | undefined;
   /** The mask that a CSV or fixed input read it with. With any other mask, Kettle writes a Number with all its decimals. */

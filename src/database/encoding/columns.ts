@@ -68,9 +68,9 @@ export function fieldOf(column: SqlColumn, index: number, rules: FieldRules): Fi
       return field(name, 'Boolean');
     case 'date':
     case 'time':
-      return field(name, 'Date');
+      return field(name, 'Date', { isFromDatabase: true });
     case 'timestamp':
-      return field(name, rules.hasTimestamps ? 'Timestamp' : 'Date', { length: precision });
+      return field(name, rules.hasTimestamps ? 'Timestamp' : 'Date', { length: precision, isFromDatabase: true });
     case 'binary':
       return field(name, 'Binary');
     case 'address':

@@ -3,7 +3,7 @@ import type { Layout } from '../../values/layout.js';
 import type { Row } from '../../values/value.js';
 import { waitingJavaNames } from '../host/services.js';
 import { allClasses, typeNamed, type JavaType } from '../jdk/types.js';
-import { javaClassIds, toJava } from '../kettle/values.js';
+import { heldTypeOf, javaClassIds, toJava } from '../kettle/values.js';
 import { OBJECT } from './conversions.js';
 import { valueAs } from './expressions.js';
 import { Program, Scope } from './program.js';
@@ -28,7 +28,7 @@ export function compileExpression(source: string, layout: Layout): CompiledExpre
     if (!mentioned.has(name)) return [];
     const variable = scope.declare(name, typeNamed(javaClassIds[type]));
     return [
-      `let ${variable} = ${program.constant(toJava)}(${program.constant(column.reader())}(row), ${program.constant(type)});`,
+      `let ${variable} = ${program.constant(toJava)}(${program.constant(column.reader())}(row), ${program.constant(heldTypeOf(column.field))});`,
     ];
   });
 

@@ -11,7 +11,7 @@ import { parseDouble, parseInteger } from '../jdk/numbers.js';
 import { Box } from '../jdk/objects.js';
 import { typeNamed } from '../jdk/types.js';
 import { CompatibilityValue } from '../kettle/compatibility-value.js';
-import { fromJava, javaClassIds, toJava } from '../kettle/values.js';
+import { fromJava, heldTypeOf, javaClassIds, toJava } from '../kettle/values.js';
 import { decimalOf, exactDouble } from '../shared/precision-loss.js';
 import { JavaObject, scriptText, unwrap } from './interop/java-object.js';
 import { wrapperFor } from './interop/wrap.js';
@@ -31,7 +31,8 @@ export interface Boxing {
 }
 
 /** Returns a function that converts a field's values to script values. */
-export function toScript({ type }: Field, boxing: Boxing): (value: Value) => unknown {
+export function toScript(field: Field, boxing: Boxing): (value: Value) => unknown {
+  const type = heldTypeOf(field);
   if (type === 'Binary') return (value) => toJava(value, type);
   if (type === 'Date' || type === 'Timestamp') {
     const wrap = wrapperFor(typeNamed(javaClassIds[type]));

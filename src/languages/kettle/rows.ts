@@ -14,7 +14,7 @@ import {
 import { List } from '../jdk/collections.js';
 import { Box, raise, rethrowAs } from '../jdk/objects.js';
 import { constants, defineClass } from '../jdk/types.js';
-import { fromJava, toJava } from './values.js';
+import { heldTypeOf, fromJava, toJava } from './values.js';
 
 /** Whether an object has the class of a type, and would come back unchanged from being read as that type. */
 function isFinalObjectOf(type: ValueType, object: unknown): boolean {
@@ -98,7 +98,7 @@ export class RowMeta {
     const { values } = this;
     const objects = nulls(size);
     for (let i = 0, count = Math.min(size, values.length); i < count; i++)
-      if (row[i] !== null) objects[i] = toJava(row[i], values[i].field.type);
+      if (row[i] !== null) objects[i] = toJava(row[i], heldTypeOf(values[i].field));
     return objects;
   }
 

@@ -22,6 +22,10 @@ export const javaClassIds: Record<ValueType, string> = {
   'Internet Address': 'Object',
 };
 
+/** The type whose Java class Kettle holds for a field. */
+export const heldTypeOf = ({ type, isFromDatabase }: Field): ValueType =>
+  type === 'Date' && isFromDatabase ? 'Timestamp' : type;
+
 /** Converts a field's value to the Java object that Kettle would hold. */
 export function toJava(value: Value, type: ValueType): unknown {
   if (value === null) return null;
