@@ -30,6 +30,7 @@ import { withLazyFields } from '../shared/database/lazy-fields.js';
 import { rejectRow } from '../shared/database/row-errors.js';
 import { oneTask, tableWork } from '../shared/database/table-work.js';
 import { keyCreation, keyedInsert } from '../shared/database/technical-keys.js';
+import { fractionsDifference } from '../shared/database/differences.js';
 
 export default defineStep({
   type: 'CombinationLookup',
@@ -39,6 +40,7 @@ export default defineStep({
   differences: [
     'A full cache drops its oldest entries, which can change the number of lookups.',
     'With lazy conversion, a value that cannot be converted sends its row down the error hop even if there is a cache.',
+    fractionsDifference,
   ],
   settings: {
     connection: connection('connection', { label: 'Connection', inject: 'CONNECTIONNAME' }),

@@ -10,6 +10,7 @@ import { dimensionColumns, dimensionSettings, type DimensionSettings } from '../
 import { unknownRow, versionsOf } from '../shared/database/dimension/versions.js';
 import { loadTable } from '../shared/database/loaded-table.js';
 import { tableWork } from '../shared/database/table-work.js';
+import { fractionsDifference, unlimitedTextDifference } from '../shared/database/differences.js';
 
 function outputOf({ keyName, technicalKey }: DimensionSettings, input: Layout, returned: Field[] = []): Layout {
   if (!technicalKey) throw new Error('The step names no technical key.');
@@ -64,6 +65,9 @@ export default defineStep({
     'A cached version keeps its own date range when it is updated, so a row of another date does not get it.',
     'A full cache drops its oldest entries, which can change the number of lookups.',
     'The chosen way of creating technical keys is used both for new keys and for new versions.',
+    fractionsDifference,
+    unlimitedTextDifference,
+    "A field whose type is not its column's can be cached. In Kettle it crashes the step.",
   ],
   settings: dimensionSettings,
   effects: (settings) => [usesTable(settings.updates ? 'update' : 'read', settings, dimensionColumns(settings))],

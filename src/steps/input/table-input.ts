@@ -5,6 +5,7 @@ import { attempt } from '../../values/errors.js';
 import { Layout } from '../../values/layout.js';
 import type { Row } from '../../values/value.js';
 import { sqlOf } from '../shared/database/sql-setting.js';
+import { unlimitedTextDifference } from '../shared/database/differences.js';
 
 export default defineStep({
   type: 'TableInput',
@@ -13,7 +14,7 @@ export default defineStep({
   summary: 'Reads the rows of an SQL query.',
   differences: [
     'A MySQL YEAR is 1 January of that year, and a BIT of more than one bit is Binary.',
-    'A column of text without a limit has no length, so text output does not pad it.',
+    unlimitedTextDifference,
   ],
   traits: ['has independent copies'],
   settings: {

@@ -19,6 +19,7 @@ import type { Row } from '../../values/value.js';
 import { rowStatements } from '../shared/database/row-statements.js';
 import { resultLimitSetting, sqlOf } from '../shared/database/sql-setting.js';
 import { inputNames } from '../shared/get-fields.js';
+import { fractionsDifference, unlimitedTextDifference } from '../shared/database/differences.js';
 
 export default defineStep({
   type: 'DBJoin',
@@ -26,6 +27,7 @@ export default defineStep({
   kind: 'transform',
   traits: ['ignores batches', 'has independent copies'],
   summary: 'Runs a query for each row, and joins the row to each result.',
+  differences: [fractionsDifference, unlimitedTextDifference],
   settings: {
     connection: connection('connection', { label: 'Connection' }),
     sql: required(text('sql', { label: 'SQL', language: 'sql' })),

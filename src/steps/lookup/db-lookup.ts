@@ -30,6 +30,7 @@ import { columnFields, keyColumns, keyFields, keySettings, keySlots } from '../s
 import { loadTable } from '../shared/database/loaded-table.js';
 import { rejectRow } from '../shared/database/row-errors.js';
 import { tableWork } from '../shared/database/table-work.js';
+import { errorHopDifference, fractionsDifference } from '../shared/database/differences.js';
 
 const schema = {
   connection: connection('connection', { label: 'Connection' }),
@@ -196,7 +197,7 @@ export default defineStep({
   kind: 'transform',
   traits: ['ignores batches', 'has independent copies'],
   summary: "Adds values from a table's row that matches each row's keys.",
-  differences: ['On PostgreSQL, a row that takes the error hop does not make every later row fail too.'],
+  differences: [errorHopDifference, fractionsDifference],
   settings: schema,
   effects(settings) {
     const searchedBy = settings.caches && settings.loadsAll ? [] : undefined;

@@ -8,6 +8,7 @@ import type { Row } from '../../values/value.js';
 import { rowStatements } from '../shared/database/row-statements.js';
 import { resultLimitSetting } from '../shared/database/sql-setting.js';
 import { storageOf } from '../shared/rows/storage.js';
+import { unlimitedTextDifference } from '../shared/database/differences.js';
 
 /** Adds the chunks of a result to a list. `end` checks that they fit the template, and gives the number of rows. */
 function resultReader(
@@ -39,6 +40,10 @@ export default defineStep({
   name: 'Dynamic SQL row',
   kind: 'transform',
   summary: 'Joins each row to the result of the query that it holds.',
+  differences: [
+    unlimitedTextDifference,
+    'A result of several rows that is used again gives each of them. Kettle repeats the first, or crashes.',
+  ],
   settings: {
     connection: connection('connection', { label: 'Connection' }),
     sqlField: required(fieldName('sql_fieldname', { label: 'SQL field name' })),

@@ -7,6 +7,7 @@ import { keyConditions, keyedColumns, keySettings, targetSettings } from '../sha
 import { withLazyFields } from '../shared/database/lazy-fields.js';
 import { rejectRow } from '../shared/database/row-errors.js';
 import { counting, oneTask, tableWork } from '../shared/database/table-work.js';
+import { errorHopDifference, fractionsDifference } from '../shared/database/differences.js';
 
 export default defineStep({
   type: 'Delete',
@@ -14,7 +15,7 @@ export default defineStep({
   kind: 'sink',
   traits: ['ignores batches', 'has independent copies'],
   summary: "Deletes a table's rows by key.",
-  differences: ['On PostgreSQL, a row that takes the error hop does not make every later row fail too.'],
+  differences: [errorHopDifference, fractionsDifference],
   settings: {
     ...targetSettings('TARGET_SCHEMA', 'TARGET_TABLE'),
     keys: required(keySettings(['STREAM_FIELDNAME_1', 'TABLE_NAME_FIELD', 'COMPARATOR', 'STREAM_FIELDNAME_2'])),

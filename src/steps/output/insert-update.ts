@@ -19,6 +19,7 @@ import { withLazyFields } from '../shared/database/lazy-fields.js';
 import { rejectRow } from '../shared/database/row-errors.js';
 import { counting, oneTask, tableWork, type TableWork } from '../shared/database/table-work.js';
 import { changeAdaptersOf, type KeyedTarget } from '../shared/replaced-rows.js';
+import { errorHopDifference, fractionsDifference } from '../shared/database/differences.js';
 
 export default defineStep({
   type: 'InsertUpdate',
@@ -26,7 +27,7 @@ export default defineStep({
   kind: 'sink',
   traits: ['ignores batches', 'has independent copies'],
   summary: 'Inserts each row whose key is not in a table, and updates the others where they differ.',
-  differences: ['On PostgreSQL, a row that takes the error hop does not make every later row fail too.'],
+  differences: [errorHopDifference, fractionsDifference],
   settings: {
     ...targetSettings('SCHEMA_NAME', 'TABLE_NAME'),
     skipsUpdates: flag('update_bypassed', { label: "Don't perform any updates", inject: 'DO_NOT' }),

@@ -33,6 +33,7 @@ import { withLazyFields } from '../shared/database/lazy-fields.js';
 import { rejectRow, RowRoutingError } from '../shared/database/row-errors.js';
 import { tableWork } from '../shared/database/table-work.js';
 import { guardReplacedRows } from '../shared/replaced-rows.js';
+import { fractionsDifference } from '../shared/database/differences.js';
 
 type Kind = 'insert' | 'update' | 'delete' | 'skip';
 
@@ -65,6 +66,8 @@ export default defineStep({
   differences: [
     'With an error hop, only the failing rows take it and all others are kept, on PostgreSQL too.',
     'Inserts, updates and deletes count together towards the commit size. With a size of 0, each write is committed.',
+    fractionsDifference,
+    'A key with IS NULL or IS NOT NULL works. In Kettle it crashes the step.',
   ],
   settings: {
     connection: connection('connection', { label: 'Connection', inject: 'CONNECTION_NAME' }),

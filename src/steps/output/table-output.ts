@@ -31,6 +31,7 @@ import { isDateType, ValueError, type Row } from '../../values/value.js';
 import { materializerOf } from '../shared/database/lazy-fields.js';
 import { isRowError, rejectRow, RowRoutingError } from '../shared/database/row-errors.js';
 import { outletAfterCommit, tableWork } from '../shared/database/table-work.js';
+import { fractionsDifference } from '../shared/database/differences.js';
 
 const MAX_WARNINGS = 20;
 
@@ -142,9 +143,10 @@ export default defineStep({
   kind: 'sink',
   summary: 'Inserts rows into a table.',
   differences: [
-    'Fractions of a second are kept on MariaDB, and a BigNumber is sent as plain digits.',
     'If the step has several copies, none of them inserts before the table is truncated.',
     'If insert errors are ignored, only the failing rows are left out, on PostgreSQL too.',
+    fractionsDifference,
+    'A BigNumber is sent as plain digits.',
   ],
   settings: schema,
   traitsFor: ({ truncates }) => (truncates ? [] : ['has independent copies']),

@@ -20,6 +20,7 @@ import { keyedUpdate } from '../shared/database/keyed-update.js';
 import { withLazyFields } from '../shared/database/lazy-fields.js';
 import { rejectRow } from '../shared/database/row-errors.js';
 import { oneTask, tableWork } from '../shared/database/table-work.js';
+import { fractionsDifference } from '../shared/database/differences.js';
 
 export default defineStep({
   type: 'Update',
@@ -27,7 +28,10 @@ export default defineStep({
   kind: 'sink',
   traits: ['ignores batches', 'has independent copies'],
   summary: "Updates a table's rows by key, where they differ.",
-  differences: ['With an error hop, only the failing rows take it, whatever the database and the batch setting.'],
+  differences: [
+    'With an error hop, only the failing rows take it, whatever the database and the batch setting.',
+    fractionsDifference,
+  ],
   settings: {
     ...targetSettings('SCHEMA_NAME', 'TABLE_NAME'),
     usesBatch: flag('use_batch', {
