@@ -88,13 +88,17 @@ export class Variables {
   }
 
   #substitute(text: string, reference: RegExp, limit: ExpansionLimit, depth = 0): string {
-    return text.replace(reference, (whole, name: string, end: string) => {
+    let isOwnValue = false as boolean;
+    const substituted = text.replace(reference, (whole, name: string, end: string) => {
       const value = end ? this.get(name) : undefined;
-      if (value === undefined || value === text) return value ?? whole;
+      isOwnValue ||= value === text;
+      if (value === undefined || isOwnValue) return whole;
       limit.check(`The variable ${name}`, value, depth);
       exposeVariable(name, value);
       return mayHoldReference(value) ? this.#substitute(value, reference, limit, depth + 1) : value;
     });
+    // As in Kettle, the value of a variable that refers to itself stays as it is.
+    return isOwnValue ? text : substituted;
   }
 }
 

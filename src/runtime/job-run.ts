@@ -61,6 +61,7 @@ export class JobRun extends Execution<JobDefinition> implements Job {
     if (!this.parent) this.log.minimal('Start of job execution');
     const [start] = this.#successors.keys();
     const after = Object.assign(this.previous.copy(), { failure: undefined });
+    if (this.parent?.kind === 'job') after.depth++;
     let result: Result;
     do result = await this.#join(await this.#walk({ entry: start, after }));
     while (flagAt(start.xml, 'repeat') && this.keepsOwnTimer && !this.signal.aborted);
@@ -108,7 +109,7 @@ export class JobRun extends Execution<JobDefinition> implements Job {
     for (const { entry: next, when } of this.#successors.get(entry) ?? []) {
       if ((when !== 'always' && when !== outcome) || this.signal.aborted) continue;
       const after = result.copy();
-      after.entryNumber++;
+      after.depth++;
       if (!(await entries.of(next)).keepsErrors) after.counters.errors = result.counters.errors = 0;
       if (when === 'failure' && error) incident ??= this.#failures.add(entry, error);
       visits.push({ entry: next, after, incident: when === 'failure' ? incident : open });
@@ -128,6 +129,7 @@ export class JobRun extends Execution<JobDefinition> implements Job {
 
     const earlier = result.failure;
     const earlierError = result.counters.errors ? earlier : undefined;
+    const earlierErrors = result.counters.errors;
     let evaluates = true;
     let hasThrown = false;
     if (entry.isStart) result = result.copy();
@@ -148,7 +150,8 @@ export class JobRun extends Execution<JobDefinition> implements Job {
         result.failure = { step: name, message: messageOf(error) };
       }
       hasThrown = !(error instanceof ConditionNotMet);
-      result.counters.errors++;
+      // The errors that an entry was only shown are not its own.
+      result.counters.errors = earlierErrors ? 1 : result.counters.errors + 1;
       result.ok = false;
     }
 

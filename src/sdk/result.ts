@@ -61,6 +61,8 @@ export class Result {
   exitStatus = 0;
   stopped = false;
   /** How many entries came before the one that has it now, on its way from Start. */
+  depth = 0;
+  /** The depth of the last entry that ran a file or a shell. As in Kettle, other entries leave it as it is. */
   entryNumber = 0;
   /** The end of what the last entry logged. */
   logLines: readonly LogLine[] = [];

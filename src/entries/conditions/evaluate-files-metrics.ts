@@ -110,6 +110,7 @@ export default defineEntry({
 
     const bytes = found.reduce((sum, { size }) => sum + size, 0);
     const value = settings.measure === 'count' ? found.length : bytes / 1024 ** scales.indexOf(settings.scale);
-    return meetsCondition(value, settings, parseDouble);
+    // Kettle's dialog offers the conditions on a list, but they are never met.
+    return !settings.condition.endsWith('inlist') && meetsCondition(value, settings, parseDouble);
   },
 });

@@ -90,6 +90,7 @@ function checkSettings(settings: Settings): void {
 function passesTest(value: string, settings: Settings): boolean {
   const { type, condition, operand, minimum, maximum } = settings;
   if (type === 'string') return textTests[settings.textCondition](value, operand);
+  if (type === 'boolean' && !value) throw new Error('An empty value is neither true nor false.');
   if (type === 'boolean') return isYes(value) === (settings.booleanCondition === 'true');
   const parse = type === 'number' ? parseDouble : dateParser(settings.mask);
   if (condition === 'between' && parse(minimum) >= parse(maximum))
@@ -117,6 +118,7 @@ export default defineEntry({
   name: 'Simple evaluation',
   role: 'condition',
   summary: 'Tests a variable, or a field of the first result row.',
+  differences: ['A regular expression that does not parse fails the entry. In Kettle, it crashes the job.'],
   settings: schema,
   check: ({ settings }) => checkSettings(settings),
   run(context) {

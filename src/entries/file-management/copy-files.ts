@@ -9,7 +9,7 @@ export default defineEntry({
   name: 'Copy files',
   summary: 'Copies files, by name or by folder and wildcard.',
   differences: [
-    'Copying a folder to a file fails the entry. Kettle copies nothing and succeeds.',
+    'Copying a folder to a file, or anything into a folder that is really a file, fails the entry. Kettle copies nothing and succeeds.',
     'Copying a file onto itself fails the entry. Kettle empties the file.',
   ],
   settings: {

@@ -1,3 +1,4 @@
+import { requireFile } from '../../io/file-system/input-file.js';
 import { defineEntry, flag, path, readsFile, required } from '../../sdk/index.js';
 import { haveSameBytes } from '../shared/files/operations.js';
 import { findExisting } from '../shared/files/selection.js';
@@ -19,6 +20,8 @@ export default defineEntry({
   async run({ settings, files, addResultFile }) {
     const first = await findExisting(files, settings.first);
     const second = await findExisting(files, settings.second);
+    requireFile(first);
+    requireFile(second);
     const areSame = await haveSameBytes(first, second);
     if (settings.addsToResult) for (const file of [first, second]) addResultFile(file.path, 'GENERAL', COMMENT);
     return areSame;

@@ -59,6 +59,8 @@ export default defineEntry({
   summary: 'Moves files, by name or by folder and wildcard.',
   differences: [
     'A file that goes to the other folder because its name is taken counts as moved. Kettle moves it and fails.',
+    'Moving a file onto itself, or into a folder that is really a file, is an error. Kettle may delete the file, or succeed without moving it.',
+    'The subfolders that the destination lacks are made. Kettle stops at the first, with a part of the files moved.',
     deleteDifference,
   ],
   settings: schema,

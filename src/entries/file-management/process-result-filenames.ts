@@ -10,7 +10,6 @@ export default defineEntry({
   type: 'COPY_MOVE_RESULT_FILENAMES',
   name: 'Process result filenames',
   summary: 'Copies, moves or deletes the result files.',
-  differences: ['The condition `success_when_at_least` counts the files that were handled. Kettle counts none.'],
   settings: {
     action: choice('action', ['copy', 'move', 'delete'], { label: 'Action' }),
     filter: resultFileFilter,
@@ -55,9 +54,9 @@ export default defineEntry({
         if (settings.dropsSource) result.files.delete(name);
         if (settings.addsToResult) addResultFile(target);
       }
-      counter.done++;
     });
-    result.counters.written = counter.done;
+    // Kettle counts no file as handled, so the condition of at least so many cannot be met.
+    result.counters.written = 0;
     return counter.outcome();
   },
 });

@@ -159,6 +159,8 @@ export default defineEntry({
       return true;
     }
 
+    // The folder to move the files to must be there even if no row comes.
+    await sourceDisposer(context, settings.afterwards);
     const rows = result.rows.map(textsOfRow);
     const tasks = rows.map(([source, wildcard, exclusion, archive = '']) => ({ source, wildcard, exclusion, archive }));
     for (const { archive } of tasks) job.outputNamedBy('A result row', archive);

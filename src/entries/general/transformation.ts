@@ -29,9 +29,17 @@ export default defineEntry({
     return runChildren(context, definition, (row) => {
       if (settings.clearsRows) result.rows = [];
       if (settings.clearsFiles) result.files.clear();
-      for (const { name, field } of settings.parameters)
-        if (field.trim()) variables.set(name, row ? textOfField(row, field) : '');
-      return inheritVariables(definition, variables, settings.parameters, settings.passesAll);
+      for (const { name, field, value } of settings.parameters) {
+        if (!field.trim()) continue;
+        // A value beside the field wins. It sees the variable as it was, unless the row has nothing for it.
+        const fromRow = row ? textOfField(row, field) : '';
+        if (fromRow ? !value.trim() : variables.get(name)) variables.set(name, fromRow);
+      }
+      const inputs = inheritVariables(definition, variables, settings.parameters, settings.passesAll);
+      // The run for the next row starts from these values.
+      for (const { name, value } of settings.parameters)
+        if (name && value.trim()) variables.set(name, inputs.parameters?.[name]);
+      return inputs;
     });
   },
 });

@@ -90,6 +90,7 @@ export default defineEntry({
   async run(context) {
     const { settings, files, result, variables, signal } = context;
     const { rows } = result;
+    result.entryNumber = result.depth;
     if (settings.perRow && !rows.length) return result.ok;
     const cwd = settings.folder.trim() ? files.localPath(settings.folder) : undefined;
     const env = environmentOf(variables);

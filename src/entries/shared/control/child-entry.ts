@@ -88,6 +88,7 @@ export function runChildren(
   prepare: (row: ResultRow | undefined) => Pick<ChildOptions, 'variables' | 'parameters'>,
 ): Promise<boolean> {
   const { settings, result, variables, job, signal } = context;
+  result.entryNumber = result.depth;
   const given = settings.arguments.length ? settings.arguments : job.arguments.map((each) => variables.expand(each));
   // As in Kettle, only a transformation keeps the listed arguments where a row should give them and none does.
   const withoutRow = definition.kind === 'transformation' ? settings.arguments : undefined;
