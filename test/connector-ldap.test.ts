@@ -3,6 +3,7 @@ import { Attribute } from 'ldapts';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { preview } from '../src/tools/preview.js';
 import { grid, ktr, rejecting, scratch } from './support/files.js';
+import { ask } from './support/get-fields.js';
 import { MANAGER, startLdap, SUFFIX } from './support/ldap-server.js';
 import { HOST, PASSWORD } from './support/network-servers.js';
 import { relay, stallingRelay, tlsRelay } from './support/relay.js';
@@ -194,4 +195,9 @@ test('a preview deletes no entry', async () => {
   const folder = scratch({ 'a.ktr': ktr([grid('in', ['dn'], [[`cn=p0,${PEOPLE}`]]), output('delete')]) });
   expect((await preview(path.join(folder, 'a.ktr'), 'write', { limit: 5 })).rows).toHaveLength(1);
   expect(await rowsOf(input(['cn'], { filterstring: 'cn=p0' }))).toHaveLength(1);
+});
+
+test('Get fields gives the attributes of the first entries', async () => {
+  const { kinds } = await ask(ktr([input([], { name: 'it', searchbase: `cn=ann,${SUFFIX}`, searchScope: 'object' })]), 'fields/field');
+  expect(kinds).toEqual(expect.arrayContaining(['dn:String', 'mail:String', 'jpegphoto:Binary']));
 });

@@ -7,6 +7,7 @@ import { legacyJson } from '../src/formats/bson/write-json.js';
 import { check } from '../src/index.js';
 import { preview } from '../src/tools/preview.js';
 import { grid, ktr, scratch } from './support/files.js';
+import { ask } from './support/get-fields.js';
 import { MONGO_LOGIN, startMongoDb } from './support/mongodb-server.js';
 import { relay, stallingRelay } from './support/relay.js';
 import { run } from './support/run.js';
@@ -413,4 +414,13 @@ test('any document comes back from its JSON with the same bytes', () => {
     { seed: 17 },
   );
   expect(() => parseValue('['.repeat(100_000))).toThrow('more than 200 levels');
+});
+
+test('Get fields gives the paths of the first documents, and runs no pipeline that writes', async () => {
+  const collection = await collectionOf([{ _id: 1, at: { x: 1 }, tags: ['a', 'b'] }, { _id: 2, at: { x: 1.5 }, ok: true }]);
+  const asking = (settings) => ask(ktr([input(collection, { name: 'it', output_json: false, ...settings })]), 'mongo_fields/mongo_field');
+  const { items, rows } = await asking({});
+  expect(items.map(({ field_path, field_type }) => `${field_path}:${field_type}`)).toEqual(['$._id:Integer', '$.at.x:Number', '$.tags[0]:String', '$.ok:Boolean']);
+  expect(await rows()).toEqual([['1', 1, 'a', null], ['2', 1.5, null, true]]);
+  await expect(asking({ query_is_pipeline: true, json_query: '{$out: "copy"}' })).rejects.toThrow('A pipeline that writes');
 });

@@ -1,50 +1,16 @@
-import path from 'node:path';
 import { gzipSync } from 'node:zlib';
 import fc from 'fast-check';
-import { describe, expect, onTestFinished, test } from 'vitest';
-import { LiveSchemas } from '../src/database/schema/live-schema.js';
-import { SettingsEditor } from '../src/document/settings/editor.js';
+import { describe, expect, test } from 'vitest';
 import { settingsByTag } from '../src/document/settings/written.js';
-import { saveDocument } from '../src/document/xml-save.js';
-import { planLayouts } from '../src/planner/layouts.js';
-import { Databases } from '../src/planner/tables/databases.js';
-import { variablesOf } from '../src/planner/variables.js';
-import { Variables } from '../src/project/variables.js';
-import { getFields } from '../src/tools/edit/get-fields/get-fields.js';
 import { proposalFor } from '../src/tools/edit/get-fields/proposal.js';
-import { completeListItems } from '../src/tools/edit/new-parts/new-parts.js';
-import { projectRuntime } from '../src/tools/run/project.js';
 import { field } from '../src/values/field.js';
 import { formatter } from '../src/values/format.js';
 import { parser } from '../src/values/parse.js';
+import { accessFile } from './support/access-file.js';
 import { everyType } from './support/every-type.js';
-import { grid, ktr, scratch } from './support/files.js';
+import { grid, ktr } from './support/files.js';
+import { ask } from './support/get-fields.js';
 import { run } from './support/run.js';
-
-/** Gets the fields of a list of the step `it`. `rows` adds them to the list and runs the file. */
-async function ask(source, listTag, files = {}, folder = scratch(files)) {
-  const file = path.join(scratch({ 'main.ktr': source, ...files }), 'main.ktr');
-  const schemas = new LiveSchemas();
-  onTestFinished(() => schemas.close());
-  const context = Object.assign(await projectRuntime({}), { describer: new Databases(schemas, new Set()) });
-  const definition = context.workspace.load(file);
-  const start = { runtime: context, variables: new Variables([['DIR', folder]]) };
-  const node = definition.steps.find(({ name }) => name === 'it');
-  const [input] = (await planLayouts(definition, start)).get('it').inputs.values();
-  const variables = variablesOf(definition, start);
-  const items = await getFields({ context, definition, node, variables, input: input?.layout, listTag });
-
-  async function rows() {
-    const { settings } = await context.steps.load(node.type);
-    new SettingsEditor(settings, [node.xml]).set(listTag, items);
-    completeListItems('transformation', node.type, settings, node.xml, ({ line }) => line === 0);
-    const result = await run(Buffer.from(saveDocument(definition.xml)).toString(), { folder });
-    expect(result.ok, result.log).toBe(true);
-    return result.rows.it;
-  }
-  const kinds = items.map(({ name, type, format }) => [name, type, format].filter(Boolean).join(':'));
-  return { items, kinds, rows };
-}
 
 const fromFile = (step, content, listTag = 'fields/field') =>
   ask(ktr([{ name: 'it', ...step }]), listTag, { data: content });
@@ -312,6 +278,49 @@ describe('an XML file', () => {
   });
 });
 
+test('a fixed file gives widths, unless its text is not ASCII', async () => {
+  const fixed = (content) => fromFile({ type: 'FixedInput', filename: listed.name, header: true, line_feed: true }, content);
+  expect(await (await fixed('id name\n 1 Al  \n22 Bo  \n')).rows()).toEqual([['1', 'Al'], ['22', 'Bo']]);
+  await expect(fixed('a\né\n')).rejects.toThrow('not ASCII');
+});
+
+test('YAML, LDIF and Access files give their keys and columns', async () => {
+  const yaml = await fromFile({ type: 'YamlInput', file: listed }, '- { n: 1, x: 1, s: "01" }\n- { x: 1.5, ok: true }\n');
+  expect(yaml.kinds).toEqual(['x:Number', 'n:Integer', 's:String', 'ok:Boolean']);
+  expect(await yaml.rows()).toEqual([[1, '1', '01', null], [1.5, null, null, true]]);
+
+  const ldif = await fromFile({ type: 'LDIFInput', file: listed }, 'dn: cn=a\nsn: A\n\ndn: cn=b\nphoto:: /wo=\n');
+  expect(ldif.kinds).toEqual(['sn:String', 'photo:Binary']);
+  expect((await ldif.rows())[0]).toEqual(['A', null]);
+
+  const access = (table_name) => fromFile({ type: 'AccessInput', file: listed, table_name }, accessFile('T', ['id:long', 'a:text'], [[1, 'x']]));
+  expect(await (await access('T')).rows()).toEqual([['1', 'x']]);
+  await expect(access('')).rejects.toThrow('It has: T.');
+});
+
+describe('a file with a schema', () => {
+  const data = grid('data', ['id:Integer', 'name', 'sum:Number', 'at:Timestamp'], [['1', 'a', '1.5', '2024-02-29 10:00:00.123']]);
+
+  test.each([
+    ['ParquetOutput', 'out.parquet', (name) => ({ type: 'ParquetInput', file: { name } })],
+    ['AvroOutput', 'out.avro', (dataLocation) => ({ type: 'AvroInputNew', dataLocation })],
+  ])('that %s has written is read back, with the fields that both steps get', async (type, file, reader) => {
+    const filename = `\${DIR}/data/${file}`;
+    const written = await ask(ktr([data, { name: 'it', type, filename, namespace: 'n', recordName: 'r' }]), 'fields/field');
+    const rows = await written.rows();
+    const read = await ask(ktr([{ name: 'it', ...reader('${DIR}/data') }]), 'fields/field', {}, written.folder);
+    expect(read.kinds).toEqual(['id:Integer', 'name:String', 'sum:Number', 'at:Timestamp']);
+    expect(await read.rows()).toEqual(rows);
+  });
+
+  test('may be an Avro schema, with records, arrays and unions', async () => {
+    const inner = { type: 'record', name: 'i', fields: [{ name: 'day', type: { type: 'int', logicalType: 'date' } }, { name: 'next', type: ['null', 'i'] }] };
+    const fields = [{ name: 'a', type: { type: 'array', items: inner } }, { name: 'b', type: ['null', 'long', 'string'] }];
+    const { items } = await fromFile({ type: 'AvroInputNew', schemaLocation: listed.name }, JSON.stringify({ type: 'record', name: 'r', fields }));
+    expect(items).toEqual([{ name: 'a_day', path: '$.a[0].day', type: 'Date' }, { name: 'b', path: '$.b', type: 'String' }]);
+  });
+});
+
 describe('the rows of other steps', () => {
   const people = grid('people', ['id:Integer', 'name', 'born:Date:yyyy-MM-dd'], []);
   const after = async (step, listTag) => (await ask(ktr([people, { name: 'it', ...step }]), listTag)).items;
@@ -331,6 +340,11 @@ describe('the rows of other steps', () => {
       '21',
       '11',
     ]);
+  });
+
+  test('have their new names for the last list of Select values', async () => {
+    const fields = { field: { name: 'id', rename: 'key' }, select_unspecified: true, remove: { name: 'born' } };
+    expect(await after({ type: 'SelectValues', fields }, 'fields/meta')).toEqual([{ name: 'key' }, { name: 'name' }]);
   });
 
   test('may be those of a look-up step', async () => {

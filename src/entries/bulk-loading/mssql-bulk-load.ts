@@ -14,6 +14,7 @@ import {
   readsFile,
   required,
   text,
+  usedIf,
   usesTable,
   type SettingsOf,
 } from '../../sdk/index.js';
@@ -30,7 +31,10 @@ const schema = {
   separator: expanded('fieldterminator', { label: 'Field terminator' }),
   lineEnd: expanded('lineterminated', { label: 'Row terminator' }),
   codePage: text('codepage', { label: 'Code page', default: 'OEM', suggestions: ['ACP', 'OEM', 'RAW', 'Specific'] }),
-  specificCodePage: expanded('specificcodepage', { label: 'Specific code page' }),
+  specificCodePage: usedIf(
+    ({ codePage }: { codePage: string }) => codePage === 'Specific',
+    expanded('specificcodepage', { label: 'Specific code page' }),
+  ),
   formatFile: expanded('formatfilename', { label: 'Format file' }),
   firesTriggers: flag('firetriggers', { label: 'Fire triggers' }),
   checksConstraints: flag('checkconstraints', { label: 'Check constraints' }),

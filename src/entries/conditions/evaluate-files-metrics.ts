@@ -48,17 +48,23 @@ const schema = {
     ({ source }: { source: string }) => source === 'filenamesresult',
     regex('result_filenames_wildcard', { label: 'Wildcard', about: 'It selects among the result files.' }),
   ),
-  rowFields: group('', {
-    name: expanded('result_field_file', { label: 'File Result field' }),
-    wildcard: expanded('result_field_wildcard', { label: 'Wildcard result field' }),
-    includesSubfolders: expanded('result_field_includesubfolders', { label: 'Include subfolders result field' }),
-  }),
+  rowFields: usedIf(
+    ({ source }: { source: string }) => source === 'previousresult',
+    group('', {
+      name: expanded('result_field_file', { label: 'File Result field' }),
+      wildcard: expanded('result_field_wildcard', { label: 'Wildcard result field' }),
+      includesSubfolders: expanded('result_field_includesubfolders', { label: 'Include subfolders result field' }),
+    }),
+  ),
   measure: choice('evaluation_type', ['size', 'count'], { label: 'Evaluate', otherwise: 'size' }),
-  scale: choice('scale', scales, {
-    label: 'Scale',
-    otherwise: 'bytes',
-    about: 'This is the unit of the total size. Each unit is 1024 times the one before.',
-  }),
+  scale: usedIf(
+    ({ measure }: { measure: string }) => measure === 'size',
+    choice('scale', scales, {
+      label: 'Scale',
+      otherwise: 'bytes',
+      about: 'This is the unit of the total size. Each unit is 1024 times the one before.',
+    }),
+  ),
   condition: labelled('Success when', comparisonSettings.condition),
   operand: comparisonSettings.operand,
   minimum: labelled('Min value', comparisonSettings.minimum),

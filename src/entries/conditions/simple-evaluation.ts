@@ -42,32 +42,41 @@ const schema = {
     ({ source }: { source: string }) => source === 'variable',
     required(text('variablename', { label: 'Variable name' })),
   ),
-  onlyTestsIfSet: flag('successwhenvarset', {
-    label: 'Success when variable set',
-    about: 'Tests only whether the variable is set, whatever its value.',
-  }),
+  onlyTestsIfSet: usedIf(
+    ({ source }: { source: string }) => source === 'variable',
+    flag('successwhenvarset', {
+      label: 'Success when variable set',
+      about: 'Tests only whether the variable is set, whatever its value.',
+    }),
+  ),
   type: choice('fieldtype', ['string', 'number', 'datetime', 'boolean'], { label: 'Type', otherwise: 'string' }),
   mask: expanded('mask', { label: 'Mask', default: 'M/d/yy, h:mm a', holds: 'mask' }),
-  textCondition: choice('successcondition', Object.keys(textTests) as (keyof typeof textTests)[], {
-    label: 'Success condition',
-    otherwise: 'equal',
-    about: 'This condition applies to the type `string`.',
-    choiceLabels: {
-      notcontains: 'does not contain',
-      startswith: 'starts with',
-      notstatwith: 'does not start with',
-      endswith: 'ends with',
-      notendwith: 'does not end with',
-      regexp: 'matches',
-      inlist: 'in list',
-      notinlist: 'not in list',
-    },
-  }),
-  booleanCondition: choice('successbooleancondition', ['true', 'false'], {
-    label: 'Success condition',
-    otherwise: 'true',
-    about: 'This condition applies to the type `boolean`.',
-  }),
+  textCondition: usedIf(
+    ({ type }: { type: string }) => type === 'string',
+    choice('successcondition', Object.keys(textTests) as (keyof typeof textTests)[], {
+      label: 'Success condition',
+      otherwise: 'equal',
+      about: 'This condition applies to the type `string`.',
+      choiceLabels: {
+        notcontains: 'does not contain',
+        startswith: 'starts with',
+        notstatwith: 'does not start with',
+        endswith: 'ends with',
+        notendwith: 'does not end with',
+        regexp: 'matches',
+        inlist: 'in list',
+        notinlist: 'not in list',
+      },
+    }),
+  ),
+  booleanCondition: usedIf(
+    ({ type }: { type: string }) => type === 'boolean',
+    choice('successbooleancondition', ['true', 'false'], {
+      label: 'Success condition',
+      otherwise: 'true',
+      about: 'This condition applies to the type `boolean`.',
+    }),
+  ),
   ...comparisonSettings,
 };
 type Settings = SettingsOf<typeof schema>;

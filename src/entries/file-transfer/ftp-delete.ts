@@ -28,6 +28,7 @@ import {
   socksSetting,
 } from '../shared/network/ftp-settings.js';
 import { namesFromRowsSetting, namesInRows, remoteEffect } from '../shared/network/transfers.js';
+import { leading } from '../../steps/shared/with-labels.js';
 
 const schema = {
   ...serverSettings,
@@ -70,7 +71,7 @@ export default defineEntry({
   name: 'FTP delete',
   summary: "Deletes the matching files of a server's folder by FTP, FTPS or SFTP.",
   differences: [certificateDifference, hostKeyDifference, passiveDifference],
-  settings: schema,
+  settings: leading(schema, ['protocol', 'host', 'port', 'user', 'password', 'folder', 'wildcard', 'fromRows']),
   effects(settings) {
     const { protocol, key } = settings;
     if (protocol !== 'SSH') return [remoteEffect(protocol.toLowerCase(), settings, true)];

@@ -7,6 +7,7 @@ import {
 } from '../shared/network/ftp-settings.js';
 import { getEffects, getFiles, getSettings } from '../shared/network/ftp-transfers.js';
 import { downloadDifference } from '../shared/network/transfers.js';
+import { leading } from '../../steps/shared/with-labels.js';
 
 export default defineEntry({
   type: 'FTP',
@@ -18,7 +19,10 @@ export default defineEntry({
     downloadDifference,
     'A failure to connect fails the entry, whatever its success condition.',
   ],
-  settings: { ...getSettings, ...plainFtpSettings, folder: expanded('ftpdirectory', { label: 'Remote directory' }) },
+  settings: leading(
+    { ...getSettings, ...plainFtpSettings, folder: expanded('ftpdirectory', { label: 'Remote directory' }) },
+    ['host', 'port', 'user', 'password', 'folder', 'wildcard', 'target', 'isBinary', 'removes', 'move'],
+  ),
   effects: (settings) => getEffects('ftp', settings),
   run: (context) => getFiles(context, ftpServer(context.settings), 'Downloaded from ftp server'),
 });

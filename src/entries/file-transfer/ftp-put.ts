@@ -7,6 +7,7 @@ import {
   plainFtpSettings,
 } from '../shared/network/ftp-settings.js';
 import { putEffects, putFiles, putSettings } from '../shared/network/ftp-transfers.js';
+import { leading } from '../../steps/shared/with-labels.js';
 
 export default defineEntry({
   type: 'FTP_PUT',
@@ -18,7 +19,18 @@ export default defineEntry({
     binaryFileDifference,
     'A missing local folder is an error. Kettle uploads nothing and succeeds.',
   ],
-  settings: { ...putSettings, ...plainFtpSettings },
+  settings: leading({ ...putSettings, ...plainFtpSettings }, [
+    'host',
+    'port',
+    'user',
+    'password',
+    'source',
+    'wildcard',
+    'folder',
+    'isBinary',
+    'putsOnlyNew',
+    'removes',
+  ]),
   effects: (settings) => putEffects('ftp', settings),
   async run(context) {
     await putFiles(context, ftpServer(context.settings, { keepsLogin: true }));

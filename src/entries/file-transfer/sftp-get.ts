@@ -7,22 +7,26 @@ import { connectSftp } from '../../steps/shared/network/sftp-settings.js';
 import { requireFolder } from '../shared/files/operations.js';
 import { sftpEffects, sftpServerSettings } from '../shared/network/sftp-settings.js';
 import { download, downloadDifference, namesFromRowsSetting, namesInRows } from '../shared/network/transfers.js';
+import { leading } from '../../steps/shared/with-labels.js';
 
 export default defineEntry({
   type: 'SFTP',
   name: 'Get a file with SFTP',
   summary: "Downloads the matching files of a server's folder by SFTP.",
   differences: [hostKeyDifference, downloadDifference],
-  settings: {
-    ...sftpServerSettings,
-    folder: expanded('sftpdirectory', { label: 'Remote directory' }),
-    wildcard: regex('wildcard', { label: 'Wildcard (regular expression)' }),
-    fromRows: namesFromRowsSetting,
-    target: required(asOutput(path('targetdirectory', { label: 'Target directory' }))),
-    createsTarget: flag('createtargetfolder', { label: 'Create target folder' }),
-    removes: flag('remove', { label: 'Remove files after retrieval' }),
-    addsToResult: flag('isaddresult', { label: 'Add filenames to result', default: true }),
-  },
+  settings: leading(
+    {
+      ...sftpServerSettings,
+      folder: expanded('sftpdirectory', { label: 'Remote directory' }),
+      wildcard: regex('wildcard', { label: 'Wildcard (regular expression)' }),
+      fromRows: namesFromRowsSetting,
+      target: required(asOutput(path('targetdirectory', { label: 'Target directory' }))),
+      createsTarget: flag('createtargetfolder', { label: 'Create target folder' }),
+      removes: flag('remove', { label: 'Remove files after retrieval' }),
+      addsToResult: flag('isaddresult', { label: 'Add filenames to result', default: true }),
+    },
+    ['host', 'port', 'user', 'password', 'key', 'folder', 'wildcard', 'fromRows', 'target', 'createsTarget', 'removes'],
+  ),
   effects: (settings) => [...sftpEffects(settings, settings.removes), writesFile(settings.target)],
   async run({ settings, files, result, log, signal, addResultFile }) {
     const { fromRows, wildcard, removes, addsToResult } = settings;

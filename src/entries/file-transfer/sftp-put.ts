@@ -22,6 +22,7 @@ import { actionAfterUpload, afterUploadSettings, connectSftp } from '../../steps
 import { requireFolder } from '../shared/files/operations.js';
 import { sftpEffects, sftpServerSettings } from '../shared/network/sftp-settings.js';
 import { filesInFolder, namesInRows } from '../shared/network/transfers.js';
+import { leading } from '../../steps/shared/with-labels.js';
 
 const takesResult = ({ fromRows, fromResultFiles }: Record<'fromRows' | 'fromResultFiles', boolean>): boolean =>
   fromRows || fromResultFiles;
@@ -77,7 +78,17 @@ export default defineEntry({
   name: 'Put a file with SFTP',
   summary: "Uploads a folder's matching files, or those of the previous result, by SFTP.",
   differences: [hostKeyDifference, uploadDifference],
-  settings: schema,
+  settings: leading(schema, [
+    'host',
+    'port',
+    'user',
+    'password',
+    'key',
+    'source',
+    'wildcard',
+    'folder',
+    'createsFolder',
+  ]),
   effects(settings) {
     const source = takesResult(settings) ? undefined : settings.source;
     const action = actionAfterUpload(settings);

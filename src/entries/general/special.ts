@@ -12,7 +12,7 @@ export default defineEntry({
   settings: {
     isStart: flag('start', { label: 'Start', about: 'When off, the entry is a Dummy.' }),
     repeats: flag('repeat', { label: 'Repeat', about: 'Starts the job again each time it ends, until it is stopped.' }),
-    timer: group('', timerSettings),
+    timer: group('', timerSettings, { label: 'Timer' }),
   },
   neverEvaluates: true,
   async run({ settings, result, log, signal, job }) {

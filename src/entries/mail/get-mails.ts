@@ -15,6 +15,7 @@ import {
   path,
   regex,
   required,
+  usedIf,
   writesFile,
   writesUrl,
   type EntryContext,
@@ -63,7 +64,10 @@ const schema = {
     flag('usedifferentfolderforattachment', { label: 'Different folder for attachment?' }),
     asOutput(path('attachmentfolder', { label: 'Attachment files folder' })),
   ),
-  attachmentWildcard: regex('attachmentwildcard', { label: 'Attachment wildcard' }),
+  attachmentWildcard: usedIf(
+    ({ savesAttachments }: { savesAttachments: boolean }) => savesAttachments,
+    regex('attachmentwildcard', { label: 'Attachment wildcard' }),
+  ),
   deletesPop3: flag('delete', { label: 'Delete emails after retrieval?', about: 'It applies only to POP3.' }),
   afterGet: choice('aftergetimap', ['nothing', 'delete', 'move'], {
     label: 'After retrieved',

@@ -29,6 +29,7 @@ import {
   urgencyHeaders,
 } from '../../steps/shared/network/mail-settings.js';
 import { escapeHtml } from '../../values/escape.js';
+import { leading } from '../../steps/shared/with-labels.js';
 
 const headers = headerSettings(expanded);
 
@@ -43,7 +44,7 @@ const schema = {
       password: secret('auth_password', { label: 'Authentication password' }),
     }),
   ),
-  message: group('', { ...headers, from: required(headers.from) }),
+  message: group('', { ...headers, from: required(headers.from) }, { label: 'Addresses and subject' }),
   comment: expanded('comment', { label: 'Comment', about: 'This is the text of the message.', language: 'text' }),
   person: expanded('contact_person', { label: 'Contact person' }),
   phone: expanded('contact_phone', { label: 'Contact phone' }),
@@ -126,7 +127,7 @@ export default defineEntry({
     ...mailDifferences,
     'The path to the entry lists the jobs that it is in. Kettle lists every entry that has run.',
   ],
-  settings: schema,
+  settings: leading(schema, ['message', 'comment', 'host', 'port', 'login']),
   effects: ({ host, images, fileTypes }) => [
     writesUrl(host && `smtp://${host}`),
     ...images.map(({ file }) => readsFile(file)),

@@ -13,6 +13,7 @@ import {
   path as pathSetting,
   readsFile,
   required,
+  usedIf,
   writesFile,
   type EntryContext,
   type SettingsOf,
@@ -29,7 +30,10 @@ const schema = {
   scope: choice('export_type', ['export_all', 'export_jobs', 'export_trans', 'export_by_folder', 'export_one_folder'], {
     label: 'Export type',
   }),
-  directory: expanded('directoryPath', { label: 'Folder name' }),
+  directory: usedIf(
+    ({ scope }: { scope: string }) => scope === 'export_one_folder',
+    expanded('directoryPath', { label: 'Folder name' }),
+  ),
   hasOwnFolders: flag('newfolder', { label: 'Put each folder in a separate folder' }),
   target: required(asOutput(pathSetting('targetfilename', { label: 'Target folder/file' }))),
   createsFolder: flag('createfolder', { label: 'Create folder' }),

@@ -27,7 +27,10 @@ const schema = {
     label: 'Insert script',
     about: 'Runs the script that is written in the entry, and not a file.',
   }),
-  script: expanded('script', { label: 'Script', language: 'text' }),
+  script: usedIf(
+    ({ isInline }: { isInline: boolean }) => isInline,
+    expanded('script', { label: 'Script', language: 'text' }),
+  ),
   file: usedIf(
     ({ isInline }: { isInline: boolean }) => !isInline,
     required(path('filename', { label: 'Script file name' })),

@@ -1,7 +1,18 @@
 import { withDatabase } from '../../database/database.js';
 import { dialectOf } from '../../database/dialects.js';
 import { readScript, runScript } from '../../database/script.js';
-import { connection, defineEntry, flag, onlyIf, path, readsFile, required, runsSql, text } from '../../sdk/index.js';
+import {
+  connection,
+  defineEntry,
+  flag,
+  onlyIf,
+  path,
+  readsFile,
+  required,
+  runsSql,
+  text,
+  usedIf,
+} from '../../sdk/index.js';
 
 const spelling = ['T', 'F'] as const;
 
@@ -12,7 +23,10 @@ export default defineEntry({
   differences: ['Bytes of a script file that are not valid UTF-8 fail the entry, unless they are in a comment.'],
   settings: {
     connection: connection('connection', { label: 'Connection' }),
-    sql: text('sql', { label: 'SQL Script', language: 'sql' }),
+    sql: usedIf(
+      ({ file }: { file?: unknown }) => file === undefined,
+      text('sql', { label: 'SQL Script', language: 'sql' }),
+    ),
     file: onlyIf(
       flag('sqlfromfile', { label: 'SQL from file', spelling }),
       required(path('sqlfilename', { label: 'SQL filename' })),

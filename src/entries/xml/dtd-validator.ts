@@ -1,7 +1,7 @@
 import { DtdValidator, XmlDtd, XmlValidateError } from 'libxml2-wasm';
 import { withXml, xmlError } from '../../formats/xml/document.js';
 import { readWhole } from '../../io/file-system/input-file.js';
-import { defineEntry, flag, path, readsFile, required } from '../../sdk/index.js';
+import { defineEntry, flag, path, readsFile, required, usedIf } from '../../sdk/index.js';
 import { messageOf } from '../../values/errors.js';
 
 /** Without `dtdBytes`, the document is checked against the DTD that it holds. */
@@ -27,7 +27,10 @@ export default defineEntry({
   settings: {
     file: required(path('xmlfilename', { label: 'XML File name' })),
     isInternal: flag('dtdintern', { label: 'DTD Intern', about: 'The DTD is in the XML file.' }),
-    dtdFile: path('dtdfilename', { label: 'DTD File name' }),
+    dtdFile: usedIf(
+      ({ isInternal }: { isInternal: boolean }) => !isInternal,
+      path('dtdfilename', { label: 'DTD File name' }),
+    ),
   },
   effects: ({ file, isInternal, dtdFile }) => (isInternal ? [readsFile(file)] : [readsFile(file), readsFile(dtdFile)]),
   async run({ name, settings, files, result, log }) {

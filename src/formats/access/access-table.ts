@@ -67,6 +67,13 @@ export class AccessTable {
     return this.#table.name;
   }
 
+  /** Those that can be read. */
+  get columns(): { name: string; type: ValueType }[] {
+    return this.#table
+      .getColumns()
+      .flatMap(({ name, type }) => (conversions[type] ? [{ name, type: conversions[type][0] }] : []));
+  }
+
   column(name: string): AccessColumn {
     const column = this.#table.getColumns().find((each) => each.name === name);
     if (!column)

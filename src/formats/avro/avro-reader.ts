@@ -5,6 +5,7 @@ import { binaryValues, blocksOf, MAGIC } from './container.js';
 
 export { parseSchema };
 export { avroRows } from './paths.js';
+export { valuePaths } from './value-paths.js';
 
 /** `any` is a container if it starts as one, and otherwise binary. */
 export type Encoding = 'container' | 'binary' | 'json' | 'any';

@@ -92,3 +92,10 @@ export function storedIn(avroType: AvroType, wanted: ValueType, widensFloats: bo
   if (typeName === 'float' && !widensFloats) return { type: 'Number', decode: shortestFloat };
   return type && { type, decode: (raw: Value) => raw };
 }
+
+/** The type of field that holds a value without loss, or undefined if it is not a single value. */
+export function naturalType(avroType: AvroType): ValueType | undefined {
+  const { logicalType = '' } = annotations.get(avroType) ?? {};
+  if (logicalType === 'date') return 'Date';
+  return storedIn(avroType, logicalType.includes('timestamp-') ? 'Timestamp' : 'None', false)?.type;
+}

@@ -5,7 +5,7 @@ import { localFileChunks, localFileSize } from '../../io/local-files.js';
 import { messageOf, UnsupportedError } from '../../values/errors.js';
 import type { Field } from '../../values/field.js';
 import { nullRow } from '../../values/layout.js';
-import type { Row } from '../../values/value.js';
+import type { Row, ValueType } from '../../values/value.js';
 import { storedReader } from '../stored-values.js';
 import { loadZstd } from '../../io/streams/zstd.js';
 import { ColumnReader, type ColumnPlan, type ReadRange } from './column-reader.js';
@@ -34,6 +34,9 @@ async function metadataOf(readRange: ReadRange, byteLength: number): Promise<Fil
   });
 }
 
+const isPlain = ({ children, element }: SchemaTree): boolean =>
+  !children.length && element.repetition_type !== 'REPEATED';
+
 /** A column that nothing looks at is read only if one of its values could be refused. */
 function plansFor(fields: readonly ParquetField[], root: SchemaTree): ColumnPlan[] {
   return fields.flatMap(({ path, parquetType, field, isKept }, index) => {
@@ -42,7 +45,7 @@ function plansFor(fields: readonly ParquetField[], root: SchemaTree): ColumnPlan
       const names = root.children.map(({ element }) => element.name);
       throw new Error(`It has no column "${path}". It has: ${names.join(', ')}.`);
     }
-    if (column.children.length || column.element.repetition_type === 'REPEATED')
+    if (!isPlain(column))
       throw new Error(`The column "${path}" is a list, a map or a group. Only plain columns can be read.`);
     const stored = storedIn(column.element, { type: field.type, parquetType });
     if (!isKept && stored.type === field.type) return [];
@@ -82,22 +85,38 @@ async function* batchesIn(
   }
 }
 
-/** The rows of a file, in batches. A file that cannot be read by range is first copied to a temporary one. */
+/** A file that cannot be read by range is first copied to a temporary one, which `remove` removes. */
+async function rangesOf(file: InputFile): Promise<{ readRange: ReadRange; size: number; remove?: () => void }> {
+  const { range, size } = file;
+  if (range) return { readRange: (start, end) => wholeBytes(range({ start, end }), TOO_LARGE), size };
+  const { path, remove } = await localCopyOf(file);
+  const readRange: ReadRange = (start, end) => wholeBytes(localFileChunks(path, { start, end }), TOO_LARGE);
+  return { readRange, size: localFileSize(path), remove };
+}
+
+/** The rows of a file, in batches. */
 export async function* parquetBatches(
   file: InputFile,
   fields: readonly ParquetField[],
   batchRows: number,
 ): AsyncGenerator<Row[]> {
-  const { range } = file;
-  if (range) {
-    yield* batchesIn((start, end) => wholeBytes(range({ start, end }), TOO_LARGE), file.size, fields, batchRows);
-    return;
-  }
-  const { path, remove } = await localCopyOf(file);
+  const { readRange, size, remove } = await rangesOf(file);
   try {
-    const readRange: ReadRange = (start, end) => wholeBytes(localFileChunks(path, { start, end }), TOO_LARGE);
-    yield* batchesIn(readRange, localFileSize(path), fields, batchRows);
+    yield* batchesIn(readRange, size, fields, batchRows);
   } finally {
-    remove();
+    remove?.();
   }
+}
+
+/** The plain columns of a file, each with the type of field that holds it without loss. */
+export async function parquetColumns(file: InputFile): Promise<{ name: string; type: ValueType }[]> {
+  const { readRange, size, remove } = await rangesOf(file);
+  const { children } = parquetSchema(await metadataOf(readRange, size).finally(remove));
+  return children.filter(isPlain).map(({ element }) => {
+    const isBytes = element.type === 'BYTE_ARRAY' && !element.converted_type && !element.logical_type;
+    return {
+      name: element.name,
+      type: storedIn(element, { type: isBytes ? 'Binary' : 'Timestamp', parquetType: '' }).type,
+    };
+  });
 }

@@ -39,7 +39,7 @@ const schema = {
         about: 'It replaces the 0 of a path that ends in [0].',
       }),
     },
-    { label: 'Avro fields' },
+    { label: 'Avro fields', getFields: { from: 'Avro', name: 'name', type: 'type', path: 'path' } },
   ),
   lookups: list(
     'lookupFields/lookupField',
@@ -48,7 +48,11 @@ const schema = {
       variable: text('variableName', { label: 'Variable', inject: 'LOOKUP_VARIABLE_NAME' }),
       ifNull: expanded('defaultValue', { label: 'Default value', inject: 'LOOKUP_DEFAULT_VALUE' }),
     },
-    { label: 'Lookup fields', about: 'Input fields whose values can be used as variables in the paths.' },
+    {
+      label: 'Lookup fields',
+      about: 'Input fields whose values can be used as variables in the paths.',
+      getFields: { from: 'input', name: ['fieldName', 'variableName'] },
+    },
   ),
   passesInputOn: flag('passing_through_fields', {
     label: 'Pass through fields from previous step',

@@ -22,6 +22,7 @@ import {
   writerSettings,
 } from '../shared/mongodb/settings.js';
 import type { Condition } from '../shared/mongodb/writes.js';
+import { leading } from '../shared/with-labels.js';
 
 const BATCH_ROWS = 100;
 
@@ -63,25 +64,43 @@ export default defineStep({
     placeholderDifference,
     'A row whose fields to compare are all null deletes nothing, where Kettle deletes every document. Several conditions on one path all apply, where Kettle keeps only the last.',
   ],
-  settings: {
-    ...writerSettings,
-    usesQuery: flag('use_json_query', { label: 'Use JSON query' }),
-    isForEachRow: flag('execute_each_incomming_row', {
-      label: 'Execute for each row',
-      about: "In the query, `?{name}` is then a field's value.",
-    }),
-    query: usedIf(
-      ({ usesQuery }: { usesQuery: boolean }) => usesQuery,
-      expanded('json_query', { label: 'JSON query', about: 'An empty one deletes every document.', language: 'text' }),
-    ),
-    conditions: usedIf(
-      ({ usesQuery }: { usesQuery: boolean }) => !usesQuery,
-      list('mongo_fields/mongo_field', condition, {
-        label: 'Delete query',
-        getFields: { from: 'input', name: ['mongo_doc_path', 'incoming_field_1'], sets: { comparator: '=' } },
+  settings: leading(
+    {
+      ...writerSettings,
+      usesQuery: flag('use_json_query', { label: 'Use JSON query' }),
+      isForEachRow: flag('execute_each_incomming_row', {
+        label: 'Execute for each row',
+        about: "In the query, `?{name}` is then a field's value.",
       }),
-    ),
-  },
+      query: usedIf(
+        ({ usesQuery }: { usesQuery: boolean }) => usesQuery,
+        expanded('json_query', {
+          label: 'JSON query',
+          about: 'An empty one deletes every document.',
+          language: 'text',
+        }),
+      ),
+      conditions: usedIf(
+        ({ usesQuery }: { usesQuery: boolean }) => !usesQuery,
+        list('mongo_fields/mongo_field', condition, {
+          label: 'Delete query',
+          getFields: { from: 'input', name: ['mongo_doc_path', 'incoming_field_1'], sets: { comparator: '=' } },
+        }),
+      ),
+    },
+    [
+      'hosts',
+      'port',
+      'user',
+      'password',
+      'authDatabase',
+      'database',
+      'collection',
+      'usesQuery',
+      'query',
+      'isForEachRow',
+    ],
+  ),
   packages,
   effects: (settings) => [writesUrl(collectionUrl(settings))],
   flow: ({ usesQuery, isForEachRow, query }) => ({ reads: usesQuery && isForEachRow ? fieldsIn(query) : [] }),

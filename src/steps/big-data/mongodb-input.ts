@@ -20,6 +20,7 @@ import { parseFieldPaths } from '../shared/mongodb/field-paths.js';
 import { fieldsIn, placeholderDifference, queryFiller } from '../shared/mongodb/query.js';
 import type * as Reader from '../shared/mongodb/reader.js';
 import { collectionUrl, packages, serverSettings, verifyServer } from '../shared/mongodb/settings.js';
+import { leading } from '../shared/with-labels.js';
 
 const schema = {
   ...serverSettings({
@@ -56,7 +57,7 @@ const schema = {
         }),
         type: valueType('field_type', { label: 'Type', inject: 'FIELD_TYPE' }),
       },
-      { label: 'Fields' },
+      { label: 'Fields', getFields: { from: 'MongoDB', name: 'field_name', type: 'field_type', path: 'field_path' } },
     ),
   ),
 };
@@ -82,7 +83,20 @@ export default defineStep({
     'JSON keeps binary data and control characters, which Kettle leaves out. Keys that are whole numbers come first in it.',
     'A `$date` may be a day, or have an offset, and any other text is an error. Kettle takes all these for null.',
   ],
-  settings: schema,
+  settings: leading(schema, [
+    'hosts',
+    'port',
+    'user',
+    'password',
+    'authDatabase',
+    'database',
+    'collection',
+    'query',
+    'isPipeline',
+    'projection',
+    'givesJson',
+    'jsonField',
+  ]),
   packages,
   effects: (settings) => [
     (settings.isPipeline && writes(settings.query) ? writesUrl : readsUrl)(collectionUrl(settings)),

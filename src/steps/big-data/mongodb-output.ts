@@ -22,6 +22,7 @@ import {
 } from '../shared/mongodb/settings.js';
 import type { WriteMaker } from '../shared/mongodb/writer.js';
 import { verifyFields, writtenField } from '../shared/mongodb/written-fields.js';
+import { leading } from '../shared/with-labels.js';
 
 const schema = {
   ...writerSettings,
@@ -103,7 +104,20 @@ export default defineStep({
     writeConcernDifference,
     'After a lost connection, an update such as `$inc` or `$push` fails the step. Kettle sends it again, and may apply it twice.',
   ],
-  settings: schema,
+  settings: leading(schema, [
+    'hosts',
+    'port',
+    'user',
+    'password',
+    'authDatabase',
+    'database',
+    'collection',
+    'truncates',
+    'updates',
+    'upserts',
+    'updatesMany',
+    'modifies',
+  ]),
   packages,
   effects: (settings) => [writesUrl(collectionUrl(settings))],
   flow: fromSettings,

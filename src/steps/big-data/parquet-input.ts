@@ -37,7 +37,7 @@ export default defineStep({
           about: 'It says whether a whole number is a date or a time. For all else, the type in the file counts.',
         }),
       },
-      { label: 'Fields' },
+      { label: 'Fields', getFields: { from: 'Parquet', name: 'name', type: 'type', path: 'path' } },
     ),
   },
   packages,

@@ -1,4 +1,4 @@
-import { defineStep, fieldName, flag, onlyIf, rowForRow, secret } from '../../sdk/index.js';
+import { defineStep, fieldName, flag, onlyIf, rowForRow, secret, usedIf } from '../../sdk/index.js';
 import { invalidTextDifference } from '../shared/network/decoding.js';
 import { findGpg, gpgDifference, gpgEffects, gpgHandler, gpgStreamSettings, withResultField } from '../shared/gpg.js';
 import { requireNamed, textReader } from '../shared/network/fields.js';
@@ -11,7 +11,10 @@ export default defineStep({
   differences: [invalidTextDifference, gpgDifference],
   settings: {
     ...gpgStreamSettings,
-    passphrase: secret('passhrase', { label: 'Passphrase' }),
+    passphrase: usedIf(
+      ({ passphraseField }: { passphraseField?: unknown }) => passphraseField === undefined,
+      secret('passhrase', { label: 'Passphrase' }),
+    ),
     passphraseField: onlyIf(
       flag('passphraseFromField', { label: 'Read passphrase from field' }),
       fieldName('passphraseFieldName', { label: 'Passphrase fieldname' }),

@@ -1,4 +1,4 @@
-import { defineStep, expanded, fieldName, flag, onlyIf, rowForRow } from '../../sdk/index.js';
+import { defineStep, expanded, fieldName, flag, onlyIf, rowForRow, usedIf } from '../../sdk/index.js';
 import { findGpg, gpgDifference, gpgEffects, gpgHandler, gpgStreamSettings, withResultField } from '../shared/gpg.js';
 import { requireNamed, textReader } from '../shared/network/fields.js';
 
@@ -10,7 +10,10 @@ export default defineStep({
   differences: [gpgDifference],
   settings: {
     ...gpgStreamSettings,
-    key: expanded('keyname', { label: 'Key name' }),
+    key: usedIf(
+      ({ keyField }: { keyField?: unknown }) => keyField === undefined,
+      expanded('keyname', { label: 'Key name' }),
+    ),
     keyField: onlyIf(
       flag('keynameInField', { label: 'Read key name from field' }),
       fieldName('keynameFieldName', { label: 'Key name fieldname' }),

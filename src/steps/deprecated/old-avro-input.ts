@@ -34,7 +34,7 @@ const schema = {
       path: text('field_path', { label: 'Path' }),
       type: valueType('field_type', { label: 'Type' }),
     },
-    { label: 'Avro fields' },
+    { label: 'Avro fields', getFields: { from: 'Avro', name: 'field_name', type: 'field_type', path: 'field_path' } },
   ),
   lookups: list(
     'lookup_fields/lookup_field',
@@ -43,7 +43,11 @@ const schema = {
       variable: text('variable_name', { label: 'Variable' }),
       ifNull: expanded('default_value', { label: 'Default value' }),
     },
-    { label: 'Lookup fields', about: 'Input fields whose values can be used as variables in the paths.' },
+    {
+      label: 'Lookup fields',
+      about: 'Input fields whose values can be used as variables in the paths.',
+      getFields: { from: 'input', name: ['lookup_field_name', 'variable_name'] },
+    },
   ),
 };
 

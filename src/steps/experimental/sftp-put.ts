@@ -18,6 +18,7 @@ import {
 import type { Row } from '../../values/value.js';
 import { requireNamed, textReader } from '../shared/network/fields.js';
 import { actionAfterUpload, afterUploadSettings, connectSftp, sftpSettings } from '../shared/network/sftp-settings.js';
+import { leading } from '../shared/with-labels.js';
 
 export default defineStep({
   type: 'SFTPPut',
@@ -30,30 +31,33 @@ export default defineStep({
     "An uploaded file is deleted or moved as asked. Kettle never deletes it, and when it moves a file, it uses only the last part of the folder's name.",
     'A relative remote folder starts at the home folder for every row.',
   ],
-  settings: {
-    ...sftpSettings,
-    ...afterUploadSettings,
-    sourceField: expandedField('sourceFileFieldName', { label: 'Source filename field' }),
-    folderField: expandedField('remoteDirectoryFieldName', {
-      label: 'Remote directory',
-      about: 'The field that holds the remote folder.',
-    }),
-    nameField: onlyIf(
-      flag('inputIsStream', {
-        label: 'Input is a stream',
-        about: 'The source field holds the content, and not the name of a file.',
+  settings: leading(
+    {
+      ...sftpSettings,
+      ...afterUploadSettings,
+      sourceField: expandedField('sourceFileFieldName', { label: 'Source filename field' }),
+      folderField: expandedField('remoteDirectoryFieldName', {
+        label: 'Remote directory',
+        about: 'The field that holds the remote folder.',
       }),
-      expandedField('remoteFilenameFieldName', {
-        label: 'Remote filename',
-        about: 'The field that holds the name of the remote file.',
+      nameField: onlyIf(
+        flag('inputIsStream', {
+          label: 'Input is a stream',
+          about: 'The source field holds the content, and not the name of a file.',
+        }),
+        expandedField('remoteFilenameFieldName', {
+          label: 'Remote filename',
+          about: 'The field that holds the name of the remote file.',
+        }),
+      ),
+      destinationField: expanded('destinationfolderFieldName', {
+        label: 'Destination folder',
+        about: 'The field that holds the folder to which an uploaded file is moved.',
+        names: 'field',
       }),
-    ),
-    destinationField: expanded('destinationfolderFieldName', {
-      label: 'Destination folder',
-      about: 'The field that holds the folder to which an uploaded file is moved.',
-      names: 'field',
-    }),
-  },
+    },
+    ['host', 'port', 'user', 'password', 'key', 'sourceField', 'nameField', 'folderField', 'createsFolder'],
+  ),
   effects(settings) {
     const { host, key, nameField } = settings;
     const effects = [writesUrl(`sftp://${host}`)];

@@ -11,6 +11,7 @@ import {
   newField,
   onlyIf,
   required,
+  usedIf,
   type SettingsOf,
 } from '../../sdk/index.js';
 import { converter } from '../../values/convert.js';
@@ -71,7 +72,10 @@ export default defineStep({
     files: fileList(),
     nameField: nameFieldSetting,
     table: required(expanded('table_name', { label: 'Table' })),
-    fields: list('fields/field', columnField, { label: 'Fields' }),
+    fields: list('fields/field', columnField, {
+      label: 'Fields',
+      getFields: { from: 'Access', name: 'name', type: 'type', path: 'attribut' },
+    }),
     limit: rowLimitSetting,
     addsToResult: flag('isaddresult', { label: 'Add filename to result', default: true }),
     fileNameField: fileNameFieldSetting,
@@ -80,8 +84,11 @@ export default defineStep({
       newField('tablename_field', { label: 'Tablename fieldname', expands: true }),
     ),
     rowNumberField: { ...rowNumberFieldSetting, about: 'As in Kettle, the first row is 0.' },
-    numbersByFile: flag('resetrownumber', { label: 'Reset rownum per file' }),
-    additional: group('', fileFieldSettings),
+    numbersByFile: usedIf(
+      ({ rowNumberField }: { rowNumberField?: unknown }) => rowNumberField !== undefined,
+      flag('resetrownumber', { label: 'Reset rownum per file' }),
+    ),
+    additional: group('', fileFieldSettings, { label: 'Additional output fields' }),
   },
   packages,
   ...readsListOrField,

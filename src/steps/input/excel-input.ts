@@ -128,7 +128,10 @@ export default defineStep({
       about: 'A cell whose type is not that of its field is an error.',
     }),
     ignoresErrors: flag('error_ignored', { label: 'Ignore errors' }),
-    skipsBadRows: flag('error_line_skipped', { label: 'Skip error lines' }),
+    skipsBadRows: usedIf(
+      ({ ignoresErrors }: { ignoresErrors: boolean }) => ignoresErrors,
+      flag('error_line_skipped', { label: 'Skip error lines' }),
+    ),
     rowNumbersFolder: errorOutput(
       path('line_number_files_destination_directory', {
         label: 'Failing line numbers files directory',
@@ -147,7 +150,7 @@ export default defineStep({
     sheetField: newField('sheetfield', { label: 'Sheetname field' }),
     sheetRowField: newField('sheetrownumfield', { label: 'Sheet row nr field' }),
     rowNumberField: newField('rownumfield', { label: 'Row nr written field' }),
-    additional: group('', fileFieldSettings),
+    additional: group('', fileFieldSettings, { label: 'Additional output fields' }),
   },
   flow: ({ fields, namesFrom }) => readerFlow(fields, namesFrom?.field, false),
   effects: ({ files, namesFrom, ignoresErrors, rowNumbersFolder, missingFilesFolder }) => [

@@ -6,6 +6,7 @@ import { FileError, messageOf } from '../../values/errors.js';
 import { Layout } from '../../values/layout.js';
 import { declaredField, injectable, newFieldSettings, trimSetting } from '../shared/field-settings.js';
 import { existingFile } from '../shared/file-names.js';
+import { formatTags } from '../shared/get-fields.js';
 import { addReadFile } from '../shared/input-files.js';
 import { INVALID_BYTES_DIFFERENCE, validText } from '../shared/invalid-bytes.js';
 import { END_MARK_DIFFERENCE, lazyField } from '../shared/text/delimited-input.js';
@@ -68,7 +69,7 @@ export default defineStep({
           grouping: 'GROUP',
         },
       ),
-      { label: 'Fields' },
+      { label: 'Fields', getFields: { from: 'fixed file', ...formatTags, trim: 'trim_type', width: 'width' } },
     ),
   },
   flow: () => ({ keeps: [] }),

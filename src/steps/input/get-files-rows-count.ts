@@ -1,4 +1,4 @@
-import { choice, defineStep, expanded, fieldName, flag, newField, onlyIf, required } from '../../sdk/index.js';
+import { choice, defineStep, expanded, fieldName, flag, newField, onlyIf, required, usedIf } from '../../sdk/index.js';
 import { readChunks, type InputFile } from '../../io/file-system/input-file.js';
 import { withoutEndMark } from '../../io/text/transcode.js';
 import { Layout } from '../../values/layout.js';
@@ -56,10 +56,13 @@ export default defineStep({
       otherwise: 'CUSTOM',
       suggestions: ['LINEFEED', 'CARRIAGERETURN', 'CRLF', 'TAB', 'CUSTOM'],
     }),
-    customSeparator: expanded('row_separator', {
-      label: 'Row separator',
-      about: 'The separator for the type `CUSTOM`. Only its first character is used.',
-    }),
+    customSeparator: usedIf(
+      ({ separator }: { separator: string }) => separator === 'CUSTOM',
+      expanded('row_separator', {
+        label: 'Row separator',
+        about: 'The separator for the type `CUSTOM`. Only its first character is used.',
+      }),
+    ),
     countsLastLine: flag('smartCount', {
       label: 'Perform smart count',
       about: 'Also counts a last line that does not end with a separator.',

@@ -14,6 +14,7 @@ import {
   onlyIf,
   runsSql,
   text,
+  usedIf,
   type SettingsOf,
 } from '../../sdk/index.js';
 import { field, type Field } from '../../values/field.js';
@@ -23,7 +24,10 @@ import { bucketsFor, valueHasher } from '../shared/rows/hash-map-order.js';
 
 const schema = {
   connection: connection('connection', { label: 'Connection', inject: 'CONNECTIONNAME' }),
-  schema: expanded('schemaname', { label: 'Schema name', inject: 'SCHEMANAME', names: 'schema' }),
+  schema: usedIf(
+    ({ schemaField }: { schemaField?: unknown }) => schemaField === undefined,
+    expanded('schemaname', { label: 'Schema name', inject: 'SCHEMANAME', names: 'schema' }),
+  ),
   schemaField: onlyIf(
     flag('dynamicSchema', { label: 'Get schema from field', inject: 'DYNAMICSCHEMA' }),
     group('', {
@@ -35,14 +39,18 @@ const schema = {
       }),
     }),
   ),
-  includes: group('', {
-    CATALOG: flag('includeCatalog', { label: 'Include catalogs', inject: 'INCLUDECATALOG' }),
-    SCHEMA: flag('includeSchema', { label: 'Include schemas', inject: 'INCLUDESCHEMA' }),
-    TABLE: flag('includeTable', { label: 'Include tables', inject: 'INCLUDETABLE' }),
-    VIEW: flag('includeView', { label: 'Include views', inject: 'INCLUDEVIEW' }),
-    PROCEDURE: flag('includeProcedure', { label: 'Include procedures', inject: 'INCLUDEPROCEDURE' }),
-    SYNONYM: flag('includeSynonym', { label: 'Include synonyms', inject: 'INCLUDESYNONYM' }),
-  }),
+  includes: group(
+    '',
+    {
+      CATALOG: flag('includeCatalog', { label: 'Include catalogs', inject: 'INCLUDECATALOG' }),
+      SCHEMA: flag('includeSchema', { label: 'Include schemas', inject: 'INCLUDESCHEMA' }),
+      TABLE: flag('includeTable', { label: 'Include tables', inject: 'INCLUDETABLE' }),
+      VIEW: flag('includeView', { label: 'Include views', inject: 'INCLUDEVIEW' }),
+      PROCEDURE: flag('includeProcedure', { label: 'Include procedures', inject: 'INCLUDEPROCEDURE' }),
+      SYNONYM: flag('includeSynonym', { label: 'Include synonyms', inject: 'INCLUDESYNONYM' }),
+    },
+    { label: 'Objects to list' },
+  ),
   addsSchema: flag('addSchemaInOutput', { label: 'Add schema in object name', inject: 'ADDSCHEMAINOUTPUT' }),
   nameField: newField('tablenamefieldname', {
     label: 'Tablename fieldname',

@@ -30,7 +30,7 @@ import { readFieldSettings } from '../shared/documents/read-fields.js';
 import { absolute, pathOf, xmlRows, type OutsideTexts } from '../shared/documents/xml-rows.js';
 import { declaredField } from '../shared/field-settings.js';
 import { fieldTags } from '../shared/get-fields.js';
-import { withLabels } from '../shared/with-labels.js';
+import { leading, withLabels } from '../shared/with-labels.js';
 
 const pathsOf = ({ loopPath, fields }: { loopPath: string; fields: { path: string }[] }): string[] => [
   loopPath,
@@ -57,65 +57,68 @@ export default defineStep({
     'Every token in a path is replaced. Its value is always a string literal, even if it holds quotes.',
     'A file over 4 MB is streamed if the paths allow that, so rows may come out before a later error fails the step.',
   ],
-  settings: {
-    ...withLabels(documentSettings, {
-      isInField: 'XML source is defined in a field',
-      isFileName: 'XML source is a filename',
-      isUrl: 'Read source as Url',
-    }),
-    sourceField: documentField('XmlField', 'get XML source from a field'),
-    encoding: text('encoding', {
-      label: 'Encoding',
-      about: 'As in Kettle, it has no effect. A document declares its own encoding, or is read as UTF-8.',
-      holds: 'encoding',
-    }),
-    loopPath: expanded('loopxpath', {
-      label: 'Loop XPath',
-      decidesSupport: true,
-      about: 'Each node that this path finds becomes a row.',
-    }),
-    prunePath: expanded('prunePath', {
-      label: 'Prune path to handle large files',
-      about: 'Reads a file one element at a time. The path names those elements.',
-    }),
-    knowsNamespaces: flag('namespaceaware', { label: 'Namespace aware' }),
-    ignoresComments: flag('ignorecomments', { label: 'Ignore comments' }),
-    validates: flag('validating', {
-      label: 'Validate XML',
-      about: 'Validates each document by the schema that it names, or else by its DTD.',
-    }),
-    usesTokens: flag('usetoken', {
-      label: 'Use token',
-      about: 'In a path, `@_name-` stands for the value of the earlier field `name`.',
-    }),
-    fields: list(
-      'fields/field',
-      {
-        ...readFieldSettings,
-        path: expanded('xpath', {
-          label: 'XPath',
-          decidesSupport: true,
-          about: 'The path starts at the node of the loop.',
-        }),
-        kind: choice('element_type', ['node', 'attribute', 'attribut'], {
-          label: 'Element',
-          otherwise: 'node',
-          suggestions: ['node', 'attribut'],
-          choiceLabels: { attribut: 'attribute' },
-        }),
-        result: choice('result_type', ['valueof', 'singlenode'], {
-          label: 'Result type',
-          otherwise: 'valueof',
-          about: "`valueof` gives the node's text, and `singlenode` gives the node as XML.",
-          choiceLabels: { valueof: 'Value of', singlenode: 'Single node' },
-        }),
-      },
-      {
-        label: 'Fields',
-        getFields: { from: 'XML', ...fieldTags, trim: 'trim_type', path: 'xpath' },
-      },
-    ),
-  },
+  settings: leading(
+    {
+      ...withLabels(documentSettings, {
+        isInField: 'XML source is defined in a field',
+        isFileName: 'XML source is a filename',
+        isUrl: 'Read source as Url',
+      }),
+      sourceField: documentField('XmlField', 'get XML source from a field'),
+      encoding: text('encoding', {
+        label: 'Encoding',
+        about: 'As in Kettle, it has no effect. A document declares its own encoding, or is read as UTF-8.',
+        holds: 'encoding',
+      }),
+      loopPath: expanded('loopxpath', {
+        label: 'Loop XPath',
+        decidesSupport: true,
+        about: 'Each node that this path finds becomes a row.',
+      }),
+      prunePath: expanded('prunePath', {
+        label: 'Prune path to handle large files',
+        about: 'Reads a file one element at a time. The path names those elements.',
+      }),
+      knowsNamespaces: flag('namespaceaware', { label: 'Namespace aware' }),
+      ignoresComments: flag('ignorecomments', { label: 'Ignore comments' }),
+      validates: flag('validating', {
+        label: 'Validate XML',
+        about: 'Validates each document by the schema that it names, or else by its DTD.',
+      }),
+      usesTokens: flag('usetoken', {
+        label: 'Use token',
+        about: 'In a path, `@_name-` stands for the value of the earlier field `name`.',
+      }),
+      fields: list(
+        'fields/field',
+        {
+          ...readFieldSettings,
+          path: expanded('xpath', {
+            label: 'XPath',
+            decidesSupport: true,
+            about: 'The path starts at the node of the loop.',
+          }),
+          kind: choice('element_type', ['node', 'attribute', 'attribut'], {
+            label: 'Element',
+            otherwise: 'node',
+            suggestions: ['node', 'attribut'],
+            choiceLabels: { attribut: 'attribute' },
+          }),
+          result: choice('result_type', ['valueof', 'singlenode'], {
+            label: 'Result type',
+            otherwise: 'valueof',
+            about: "`valueof` gives the node's text, and `singlenode` gives the node as XML.",
+            choiceLabels: { valueof: 'Value of', singlenode: 'Single node' },
+          }),
+        },
+        {
+          label: 'Fields',
+          getFields: { from: 'XML', ...fieldTags, trim: 'trim_type', path: 'xpath' },
+        },
+      ),
+    },
+    ['files', 'loopPath', 'isInField', 'sourceField'],
+  ),
   flow: documentFlow,
   // Validation reads the schema that a document names.
   effects: (settings) => [...documentEffects(settings), ...(settings.validates ? [readsFile()] : [])],

@@ -6,6 +6,7 @@ import {
   newField,
   onlyIf,
   text,
+  usedIf,
   type RowHandler,
   type Setting,
 } from '../../sdk/index.js';
@@ -32,7 +33,7 @@ import type { FileText } from '../shared/file-text.js';
 import { fieldTags } from '../shared/get-fields.js';
 import { fileInjectionKeys, fileList } from '../shared/input-files.js';
 import { INVALID_BYTES_DIFFERENCE } from '../shared/invalid-bytes.js';
-import { withLabels } from '../shared/with-labels.js';
+import { leading, withLabels } from '../shared/with-labels.js';
 
 /** In other settings, `$[41]` is the code of a character. In a path it is an index, unless the legacy mode is on. */
 const pathSetting: Setting<string> = {
@@ -60,72 +61,88 @@ export default defineStep({
     'A number that is too large for an Integer field is an error, where Kettle gives the largest Integer.',
     'A long list is streamed, so without an error hop rows may come out before a later error fails the step.',
   ],
-  settings: injectable(
-    {
-      ...withLabels(documentSettings, {
-        isInField: 'Source is from a previous step',
-        isFileName: 'Use field as file names',
-        addsToResult: 'Add filenames to result',
-      }),
-      sourceField: documentField('valueField', 'Select field'),
-      removesSource: flag('removeSourceField', { label: 'Do not pass field downstream' }),
-      ignoresMissing: flag('ignoreMissingPath', {
-        label: 'Ignore missing path',
-        about: 'When off, a path that finds no value in a document is an error.',
-      }),
-      leafIsNull: flag('defaultPathLeafToNull', {
-        label: 'Default path leaf to null',
-        default: true,
-        about: 'An object that lacks the last key of a path gives a null.',
-      }),
-      includesNulls: text('includeNulls', {
-        label: 'Include null values',
-        expects: yesOrNo,
-        about: 'Keeps the rows in which every path finds null.',
-        ...yesAndNo,
-      }),
-      fields: list(
-        'fields/field',
-        injectable(
-          { ...readFieldSettings, path: pathSetting },
-          {
-            name: 'FIELD_NAME',
-            path: 'FIELD_PATH',
-            type: 'FIELD_TYPE',
-            mask: 'FIELD_FORMAT',
-            length: 'FIELD_LENGTH',
-            precision: 'FIELD_PRECISION',
-            currency: 'FIELD_CURRENCY',
-            decimal: 'FIELD_DECIMAL',
-            grouping: 'FIELD_GROUP',
-            trim: 'FIELD_TRIM_TYPE',
-            repeats: 'FIELD_REPEAT',
-          },
+  settings: leading(
+    injectable(
+      {
+        ...withLabels(documentSettings, {
+          isInField: 'Source is from a previous step',
+          isFileName: 'Use field as file names',
+          addsToResult: 'Add filenames to result',
+        }),
+        sourceField: documentField('valueField', 'Select field'),
+        removesSource: usedIf(
+          ({ isInField }: { isInField: boolean }) => isInField,
+          flag('removeSourceField', { label: 'Do not pass field downstream' }),
         ),
-        { label: 'Fields', getFields: { from: 'JSON', ...fieldTags, path: 'path' } },
-      ),
-      files: fileList(fileInjectionKeys),
-      fileNameField: onlyIf(
-        flag('include', { label: 'Include filename in output', inject: 'FILE_NAME_OUTPUT' }),
-        newField('include_field', { label: 'Filename fieldname', expands: true, inject: 'FILE_NAME_FIELDNAME' }),
-      ),
-      rowNumberField: onlyIf(
-        flag('rownum', { label: 'Rownum in output', inject: 'ROW_NUMBER_OUTPUT' }),
-        newField('rownum_field', { label: 'Rownum fieldname', expands: true, inject: 'ROW_NUMBER_FIELDNAME' }),
-      ),
-    },
-    {
-      limit: 'ROW_LIMIT',
-      sourceField: 'SOURCE_FIELD_NAME',
-      isInField: 'SOURCE_IN_FIELD',
-      isFileName: 'SOURCE_FIELD_IS_FILENAME',
-      addsToResult: 'ADD_RESULT_FILE',
-      skipsEmpty: 'IGNORE_EMPTY_FILE',
-      allowsNoFiles: 'DO_NOT_FAIL_IF_NO_FILE',
-      ignoresMissing: 'IGNORE_MISSING_PATH',
-      isUrl: 'READ_SOURCE_AS_URL',
-      removesSource: 'REMOVE_SOURCE_FIELDS',
-    },
+        ignoresMissing: flag('ignoreMissingPath', {
+          label: 'Ignore missing path',
+          about: 'When off, a path that finds no value in a document is an error.',
+        }),
+        leafIsNull: flag('defaultPathLeafToNull', {
+          label: 'Default path leaf to null',
+          default: true,
+          about: 'An object that lacks the last key of a path gives a null.',
+        }),
+        includesNulls: text('includeNulls', {
+          label: 'Include null values',
+          expects: yesOrNo,
+          about: 'Keeps the rows in which every path finds null.',
+          ...yesAndNo,
+        }),
+        fields: list(
+          'fields/field',
+          injectable(
+            { ...readFieldSettings, path: pathSetting },
+            {
+              name: 'FIELD_NAME',
+              path: 'FIELD_PATH',
+              type: 'FIELD_TYPE',
+              mask: 'FIELD_FORMAT',
+              length: 'FIELD_LENGTH',
+              precision: 'FIELD_PRECISION',
+              currency: 'FIELD_CURRENCY',
+              decimal: 'FIELD_DECIMAL',
+              grouping: 'FIELD_GROUP',
+              trim: 'FIELD_TRIM_TYPE',
+              repeats: 'FIELD_REPEAT',
+            },
+          ),
+          { label: 'Fields', getFields: { from: 'JSON', ...fieldTags, path: 'path' } },
+        ),
+        files: fileList(fileInjectionKeys),
+        fileNameField: onlyIf(
+          flag('include', { label: 'Include filename in output', inject: 'FILE_NAME_OUTPUT' }),
+          newField('include_field', { label: 'Filename fieldname', expands: true, inject: 'FILE_NAME_FIELDNAME' }),
+        ),
+        rowNumberField: onlyIf(
+          flag('rownum', { label: 'Rownum in output', inject: 'ROW_NUMBER_OUTPUT' }),
+          newField('rownum_field', { label: 'Rownum fieldname', expands: true, inject: 'ROW_NUMBER_FIELDNAME' }),
+        ),
+      },
+      {
+        limit: 'ROW_LIMIT',
+        sourceField: 'SOURCE_FIELD_NAME',
+        isInField: 'SOURCE_IN_FIELD',
+        isFileName: 'SOURCE_FIELD_IS_FILENAME',
+        addsToResult: 'ADD_RESULT_FILE',
+        skipsEmpty: 'IGNORE_EMPTY_FILE',
+        allowsNoFiles: 'DO_NOT_FAIL_IF_NO_FILE',
+        ignoresMissing: 'IGNORE_MISSING_PATH',
+        isUrl: 'READ_SOURCE_AS_URL',
+        removesSource: 'REMOVE_SOURCE_FIELDS',
+      },
+    ),
+    [
+      'files',
+      'isInField',
+      'sourceField',
+      'isFileName',
+      'isUrl',
+      'removesSource',
+      'ignoresMissing',
+      'leafIsNull',
+      'includesNulls',
+    ],
   ),
   flow: (settings) => ({
     ...documentFlow(settings),

@@ -10,6 +10,7 @@ import {
   list,
   onlyIf,
   readsUrl,
+  usedIf,
   type SettingsOf,
 } from '../../sdk/index.js';
 import { charsetNamed } from '../../values/charset.js';
@@ -25,14 +26,13 @@ import {
   ldapSettings,
   ldapUrl,
   packages,
+  searchScopes,
   verifyLdap,
 } from '../shared/network/ldap-settings.js';
 import { fieldOf, repeater, textConverter, textValueSettings } from '../shared/text-values.js';
 
 /** Active Directory gives at most 1,000 entries at a time, and OpenLDAP 500. */
 const PAGE_ENTRIES = 500;
-
-const scopes = { object: 'base', onelevel: 'one', subtree: 'sub' } as const;
 
 const attributeField = {
   ...textValueSettings,
@@ -47,12 +47,18 @@ const attributeField = {
 
 const schema = {
   ...ldapSettings,
-  base: expanded('searchbase', { label: 'Search base' }),
+  base: usedIf(
+    ({ baseField }: { baseField?: unknown }) => baseField === undefined,
+    expanded('searchbase', { label: 'Search base' }),
+  ),
   baseField: onlyIf(
     flag('dynamicsearch', { label: 'Dynamic search base' }),
     fieldName('dynamicseachfieldname', { label: 'Search base fieldname' }),
   ),
-  filter: expanded('filterstring', { label: 'Filter String', language: 'text' }),
+  filter: usedIf(
+    ({ filterField }: { filterField?: unknown }) => filterField === undefined,
+    expanded('filterstring', { label: 'Filter String', language: 'text' }),
+  ),
   filterField: onlyIf(
     flag('dynamicfilter', { label: 'Dynamic filter string' }),
     fieldName('dynamicfilterfieldname', { label: 'Filter string fieldname' }),
@@ -64,7 +70,10 @@ const schema = {
   }),
   pageSize: onlyIf(flag('usepaging', { label: 'Set paging' }), integer('pagesize', { label: 'Page size' })),
   limit: integer('limit', { label: 'Limit', default: 0, about: 'The most entries that each search gives.' }),
-  fields: list('fields/field', attributeField, { label: 'Fields' }),
+  fields: list('fields/field', attributeField, {
+    label: 'Fields',
+    getFields: { from: 'LDAP', name: 'name', type: 'type', path: 'attribute' },
+  }),
   rowNumberField: rowNumberFieldSetting,
 };
 
@@ -129,7 +138,7 @@ export default defineStep({
     const attributesIf = (isWanted: (each: (typeof fields)[number]) => boolean): string[] =>
       fields.filter(isWanted).map(({ attribute }) => attribute);
     const request = {
-      scope: scopes[settings.scope],
+      scope: searchScopes[settings.scope],
       attributes: attributesIf(() => true),
       binaryAttributes: attributesIf(({ fetchedAs, type }) => fetchedAs === 'binary' || type === 'Binary'),
       sortedBy: attributesIf(({ isSortKey }) => isSortKey),

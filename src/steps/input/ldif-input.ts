@@ -65,7 +65,10 @@ export default defineStep({
       flag('filefield', { label: 'Get filename from field' }),
       required(fieldName('dynamicFilenameField', { label: 'Filename field' })),
     ),
-    fields: list('fields/field', attributeSettings, { label: 'Fields' }),
+    fields: list('fields/field', attributeSettings, {
+      label: 'Fields',
+      getFields: { from: 'LDIF', name: 'name', type: 'type', path: 'attribut' },
+    }),
     separator: expanded('multiValuedSeparator', { label: 'Multi valued field separator' }),
     limit: rowLimitSetting,
     addsToResult: flag('addtoresultfilename', { label: 'Add filename to result' }),
@@ -79,7 +82,7 @@ export default defineStep({
       flag('dn', { label: 'Include DN to output?' }),
       newField('dn_field', { label: 'DN fieldname', expands: true }),
     ),
-    additional: group('', fileFieldSettings),
+    additional: group('', fileFieldSettings, { label: 'Additional output fields' }),
   },
   ...readsListOrField,
   layout: ({ settings, input }) =>

@@ -89,7 +89,11 @@ export default defineStep({
     ),
     fileNameField: fileNameFieldSetting,
     rowNumberField: rowNumberFieldSetting,
-    additional: group('', { shortName, extension, folder, isHidden, modified, url, rootUrl }),
+    additional: group(
+      '',
+      { shortName, extension, folder, isHidden, modified, url, rootUrl },
+      { label: 'Additional output fields' },
+    ),
   },
   ...readsListOrField,
   verify({ encoding }) {

@@ -7,6 +7,7 @@ import {
   list,
   newField,
   onlyIf,
+  usedIf,
   type SettingsOf,
   type Step,
 } from '../../sdk/index.js';
@@ -56,10 +57,13 @@ const schema = {
     about: 'Applies only to INI files. As in Java, a properties file is read as Latin-1.',
     holds: 'encoding',
   }),
-  section: expanded('section', {
-    label: 'Section',
-    about: 'The section of an INI file to read. If it is empty, all sections are read.',
-  }),
+  section: usedIf(
+    ({ fileType }: { fileType: string }) => fileType !== 'property',
+    expanded('section', {
+      label: 'Section',
+      about: 'The section of an INI file to read. If it is empty, all sections are read.',
+    }),
+  ),
   expandsValues: flag('resolvevaluevariable', {
     label: 'Substitute variable for value',
     about: 'Replaces the variables in the values that are read.',
@@ -83,15 +87,18 @@ const schema = {
   ),
   fileNameField: fileNameFieldSetting,
   rowNumberField: rowNumberFieldSetting,
-  numbersByFile: flag('resetrownumber', {
-    label: 'Reset Rownum per file',
-    about: 'Numbers the rows of each file from 0.',
-  }),
+  numbersByFile: usedIf(
+    ({ rowNumberField }: { rowNumberField?: unknown }) => rowNumberField !== undefined,
+    flag('resetrownumber', {
+      label: 'Reset Rownum per file',
+      about: 'Numbers the rows of each file from 0.',
+    }),
+  ),
   sectionField: onlyIf(
     flag('ini_section', { label: 'Include section name in output' }),
     newField('ini_section_field', { label: 'Section name field', expands: true }),
   ),
-  additional: group('', fileFieldSettings),
+  additional: group('', fileFieldSettings, { label: 'Additional output fields' }),
 };
 
 /** The keys of a properties file, or of one section of an INI file. */

@@ -17,12 +17,18 @@ export default defineStep({
   traits: ['has independent copies'],
   settings: {
     fields: list('fields/field', constantSettings, { label: 'Fields' }),
-    limit: integer('limit', { label: 'Limit', about: 'The number of rows to generate.' }),
+    limit: usedIf(
+      ({ neverEnds }: { neverEnds: boolean }) => !neverEnds,
+      integer('limit', { label: 'Limit', about: 'The number of rows to generate.' }),
+    ),
     neverEnds: flag('never_ending', { label: 'Never stop generating rows' }),
-    intervalMillis: integer('interval_in_ms', {
-      label: 'Interval in ms (delay)',
-      about: 'The pause after each row. It applies only if the step never stops.',
-    }),
+    intervalMillis: usedIf(
+      ({ neverEnds }: { neverEnds: boolean }) => neverEnds,
+      integer('interval_in_ms', {
+        label: 'Interval in ms (delay)',
+        about: 'The pause after each row. It applies only if the step never stops.',
+      }),
+    ),
     timeField: usedIf(
       neverEnds,
       newField('row_time_field', {

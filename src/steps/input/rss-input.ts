@@ -13,6 +13,7 @@ import {
   onlyIf,
   readsFile,
   readsUrl,
+  usedIf,
   type SettingsOf,
 } from '../../sdk/index.js';
 import { dateFormatter } from '../../values/date-format.js';
@@ -87,7 +88,10 @@ export default defineStep({
     'An item without a title or link is kept, where Kettle drops it. Its HTML is as the feed has it, where Kettle strips some tags.',
   ],
   settings: {
-    urls: list('urls/url', { url: expanded('', { label: 'URL' }) }, { label: 'URL list' }),
+    urls: usedIf(
+      ({ urlField }: { urlField?: unknown }) => urlField === undefined,
+      list('urls/url', { url: expanded('', { label: 'URL' }) }, { label: 'URL list' }),
+    ),
     urlField: onlyIf(
       flag('url_in_field', { label: 'URL is defined in a field' }),
       fieldName('url_field_name', { label: 'URL field' }),

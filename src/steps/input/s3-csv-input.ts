@@ -1,8 +1,8 @@
 import { defineStep, expanded, list, readsFile, required, secret, type SettingsOf } from '../../sdk/index.js';
-import { escaped } from '../../io/file-system/remote-names.js';
 import { packagesOfFile } from '../../io/file-system/scheme-packages.js';
 import { injectable, newFieldSettings, trimSetting } from '../shared/field-settings.js';
-import { filesWithKeys, KEY_ABOUT } from '../shared/s3-keys.js';
+import { fieldTags } from '../shared/get-fields.js';
+import { filesWithKeys, KEY_ABOUT, objectUrl } from '../shared/s3-keys.js';
 import {
   csvDecoder,
   csvFlow,
@@ -50,15 +50,13 @@ const schema = {
         trim: 'INPUT_TRIM_TYPE',
       },
     ),
-    { label: 'Fields' },
+    { label: 'Fields', getFields: { from: 'S3 file', ...fieldTags, trim: 'trim_type' } },
   ),
 };
 
 type Settings = SettingsOf<typeof schema>;
 
 const asCsv = (settings: Settings): CsvSettings => ({ ...settings, encoding: '', addsToResult: false });
-
-const urlOf = (bucket: string, key: string): string => `s3://${bucket}/${escaped(key)}`;
 
 export default defineStep<typeof schema, undefined, undefined, never, CsvSource>({
   type: 'S3CSVINPUT',
@@ -73,9 +71,9 @@ export default defineStep<typeof schema, undefined, undefined, never, CsvSource>
     'Parallel copies read every record once, whatever its length, and skip a first line only if it is a header.',
   ],
   settings: schema,
-  packages: ({ bucket, file }) => packagesOfFile(urlOf(bucket, file)),
+  packages: ({ bucket, file }) => packagesOfFile(objectUrl(bucket, file)),
   flow: (settings) => csvFlow(asCsv(settings)),
-  effects: ({ bucket, file }) => [readsFile(urlOf(bucket, file))],
+  effects: ({ bucket, file }) => [readsFile(objectUrl(bucket, file))],
   checkFields: (context) => findFileField({ ...context, settings: asCsv(context.settings) }),
   start: ({ settings, step }) => requireFileName({ settings: asCsv(settings), step }),
   layout: ({ settings }) => csvLayout({ settings: asCsv(settings) }),
@@ -89,7 +87,7 @@ export default defineStep<typeof schema, undefined, undefined, never, CsvSource>
         keys.push(...rows.map((row) => keyOf(row) ?? ''));
       }
       const named: NamedFile[] = [];
-      for (const name of keys) named.push({ name, file: await files.find(urlOf(settings.bucket, name)) });
+      for (const name of keys) named.push({ name, file: await files.find(objectUrl(settings.bucket, name)) });
       return named;
     }
     return { run: () => readCsvFiles(asCsv(settings), step, namedFiles, { joinsLines: false, matchesHeader: false }) };

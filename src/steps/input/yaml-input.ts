@@ -20,7 +20,7 @@ import { readFieldSettings } from '../shared/documents/read-fields.js';
 import { trimmedField } from '../shared/field-settings.js';
 import { selectionSettings } from '../shared/input-files.js';
 import { INVALID_BYTES_DIFFERENCE } from '../shared/invalid-bytes.js';
-import { without } from '../shared/with-labels.js';
+import { leading, without } from '../shared/with-labels.js';
 
 /** The value of a key. If the record lacks the key, one of the fields gets the whole record. */
 function valueAt({ record, isItem }: YamlRecord, key: string, fieldIndex: number): Yaml | undefined {
@@ -42,16 +42,19 @@ export default defineStep({
     'In a list of maps, a field gets the value of the key that it names, however long the list is.',
     'Documents and the items of a list are streamed, so rows may come out before a later error fails the step.',
   ],
-  settings: {
-    ...without(documentSettings, 'isUrl', 'additional'),
-    files: parallelList('file', without(selectionSettings, 'exclusion'), { label: 'Selected files' }),
-    sourceField: documentField('YamlField', 'get source from a field'),
-    fields: list(
-      'fields/field',
-      { ...without(readFieldSettings, 'repeats'), path: expanded('path', { label: 'Key' }) },
-      { label: 'Fields' },
-    ),
-  },
+  settings: leading(
+    {
+      ...without(documentSettings, 'isUrl', 'additional'),
+      files: parallelList('file', without(selectionSettings, 'exclusion'), { label: 'Selected files' }),
+      sourceField: documentField('YamlField', 'get source from a field'),
+      fields: list(
+        'fields/field',
+        { ...without(readFieldSettings, 'repeats'), path: expanded('path', { label: 'Key' }) },
+        { label: 'Fields', getFields: { from: 'YAML', name: 'name', type: 'type', path: 'path' } },
+      ),
+    },
+    ['files', 'isInField', 'sourceField'],
+  ),
   flow: documentFlow,
   effects: documentEffects,
   check({ settings }) {

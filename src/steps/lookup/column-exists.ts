@@ -10,6 +10,7 @@ import {
   required,
   rowForRow,
   runsSql,
+  usedIf,
 } from '../../sdk/index.js';
 import { field } from '../../values/field.js';
 import { databaseRows } from '../shared/database/row-errors.js';
@@ -23,7 +24,10 @@ export default defineStep({
   settings: {
     connection: connection('connection', { label: 'Connection' }),
     schema: expanded('schemaname', { label: 'Schema name', names: 'schema' }),
-    table: expanded('tablename', { label: 'Table name', names: 'table' }),
+    table: usedIf(
+      ({ tableField }: { tableField?: unknown }) => tableField === undefined,
+      expanded('tablename', { label: 'Table name', names: 'table' }),
+    ),
     tableField: onlyIf(
       flag('istablenameInfield', { label: 'Tablename in field' }),
       fieldName('tablenamefield', { label: 'Tablename field' }),

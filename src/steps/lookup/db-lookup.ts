@@ -13,6 +13,7 @@ import {
   newField,
   required,
   text,
+  usedIf,
   usesTable,
   valueType,
   type SettingsOf,
@@ -54,11 +55,17 @@ const schema = {
   failsOnSeveral: flag('lookup/fail_on_multiple', { label: 'Fail on multiple results' }),
   dropsUnmatched: flag('lookup/eat_row_on_failure', { label: 'Do not pass the row if the lookup fails' }),
   caches: flag('cache', { label: 'Enable cache' }),
-  cacheSize: integer('cache_size', { label: 'Cache size in rows (0=cache everything)', default: 0 }),
-  loadsAll: flag('cache_load_all', {
-    label: 'Load all data from table',
-    about: 'Keys must then match exactly. The collation of the database is not used.',
-  }),
+  cacheSize: usedIf(
+    ({ caches }: { caches: boolean }) => caches,
+    integer('cache_size', { label: 'Cache size in rows (0=cache everything)', default: 0 }),
+  ),
+  loadsAll: usedIf(
+    ({ caches }: { caches: boolean }) => caches,
+    flag('cache_load_all', {
+      label: 'Load all data from table',
+      about: 'Keys must then match exactly. The collation of the database is not used.',
+    }),
+  ),
 };
 
 type Context = StepContext<SettingsOf<typeof schema>, Database>;

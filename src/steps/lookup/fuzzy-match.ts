@@ -8,6 +8,7 @@ import {
   list,
   newField,
   text,
+  usedIf,
   type SettingsOf,
 } from '../../sdk/index.js';
 import { field } from '../../values/field.js';
@@ -75,7 +76,10 @@ const settings = {
     about: 'The highest distance or similarity that counts as a match.',
     expects: limitForm,
   }),
-  separator: expanded('separator', { label: 'Values separator' }),
+  separator: usedIf(
+    ({ takesClosest }: { takesClosest: boolean }) => !takesClosest,
+    expanded('separator', { label: 'Values separator' }),
+  ),
   matchName: newField('outputmatchfield', { label: 'Match field', expands: true }),
   scoreName: expanded('outputvaluefield', {
     label: 'Value field',

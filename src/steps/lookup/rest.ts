@@ -31,6 +31,7 @@ import {
   urlReader,
   verifyCall,
 } from '../shared/network/http-call.js';
+import { leading } from '../shared/with-labels.js';
 
 const mediaTypes: Record<string, string | undefined> = {
   XML: 'application/xml',
@@ -59,10 +60,13 @@ const namedField = { field: expandedField('field', { label: 'Field' }), name: ex
 
 const schema = {
   ...callSettings,
-  method: expanded('method', {
-    label: 'HTTP method',
-    suggestions: ['GET', 'POST', 'PUT', 'DELETE', 'HEAD', 'OPTIONS', 'PATCH'],
-  }),
+  method: usedIf(
+    ({ methodField }: { methodField?: unknown }) => methodField === undefined,
+    expanded('method', {
+      label: 'HTTP method',
+      suggestions: ['GET', 'POST', 'PUT', 'DELETE', 'HEAD', 'OPTIONS', 'PATCH'],
+    }),
+  ),
   methodField: onlyIf(
     flag('dynamicMethod', { label: 'Get Method from field' }),
     expandedField('methodFieldName', { label: 'Method field name' }),
@@ -100,13 +104,17 @@ const schema = {
       getFields: { from: 'input', name: ['field', 'name'] },
     }),
   ),
-  trustStore: group('', {
-    file: path('trustStoreFile', {
-      label: 'Trust store file',
-      about: 'The certificates to trust, as a JKS or PEM file.',
-    }),
-    password: secret('trustStorePassword', { label: 'Trust store password' }),
-  }),
+  trustStore: group(
+    '',
+    {
+      file: path('trustStoreFile', {
+        label: 'Trust store file',
+        about: 'The certificates to trust, as a JKS or PEM file.',
+      }),
+      password: secret('trustStorePassword', { label: 'Trust store password' }),
+    },
+    { label: 'SSL' },
+  ),
 };
 
 export default defineStep<typeof schema, HttpClient>({
@@ -118,7 +126,7 @@ export default defineStep<typeof schema, HttpClient>({
     ...callDifferences,
     'If the method comes from a field or a variable, that method decides whether the body and the parameters are sent. In Kettle, the method stored in the step decides.',
   ],
-  settings: schema,
+  settings: leading(schema, ['url', 'urlField', 'method', 'methodField', 'bodyField', 'mediaType', 'results']),
   effects(settings) {
     const { method, methodField, trustStore } = settings;
     const usesUrl = methodField === undefined && onlyReads(method) ? readsUrl : writesUrl;

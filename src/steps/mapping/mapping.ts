@@ -61,7 +61,7 @@ const schema = {
           from: text('field', { label: 'Source field', names: 'field' }),
           to: text('mapping', { label: 'Mapping input field' }),
         },
-        { label: 'Input fields' },
+        { label: 'Input fields', isLegacy: true },
       ),
       outputs: list(
         'output/connector',
@@ -69,10 +69,10 @@ const schema = {
           from: text('mapping', { label: 'Mapping output field' }),
           to: text('field', { label: 'Target field', names: 'new field' }),
         },
-        { label: 'Output fields' },
+        { label: 'Output fields', isLegacy: true },
       ),
     },
-    { about: 'A file from Kettle 2 has no `mappings`, but one input and one output.', isLegacy: true },
+    { about: 'A file from Kettle 2 has no `mappings`, but one input and one output.' },
   ),
 };
 

@@ -31,7 +31,7 @@ export default defineStep({
   settings: {
     ...targetSettings('SCHEMA_NAME', 'TABLE_NAME'),
     skipsUpdates: flag('update_bypassed', { label: "Don't perform any updates", inject: 'DO_NOT' }),
-    keys: required(keySettings(['KEY_STREAM', 'KEY_LOOKUP', 'KEY_CONDITION', 'KEY_STREAM2'])),
+    keys: required(keySettings(['KEY_STREAM', 'KEY_LOOKUP', 'KEY_CONDITION', 'KEY_STREAM2'], true)),
     values: valueSettings(['UPDATE_LOOKUP', 'UPDATE_STREAM', 'UPDATE_FLAG']),
   },
   effects: (settings) => [usesTable('update', settings, keyedColumns(settings))],

@@ -10,6 +10,7 @@ import { formatter } from '../../values/format.js';
 import type { Value } from '../../values/value.js';
 import { FileSeries } from '../shared/file-series.js';
 import { outputName, outputNameSettings } from '../shared/output-name.js';
+import { leading } from '../shared/with-labels.js';
 
 const { name, extension, addsCopyNumber, addsDate, addsTime } = outputNameSettings;
 
@@ -83,7 +84,7 @@ export default defineStep({
     'Every value is valid SQL: backslashes are escaped, a Timestamp is quoted, bytes are hexadecimal, and a number has no grouping.',
     'Text keeps its line breaks on SQLite, SQL Server and Oracle, and its characters on SQL Server. Kettle changes them.',
   ],
-  settings: schema,
+  settings: leading(schema, ['connection', 'schema', 'table', 'file']),
   effects: ({ file }) => [writesFile(file.extension ? `${file.name}.${file.extension}` : file.name)],
   flow: () => ({ reads: 'all' }),
   verify({ table }) {

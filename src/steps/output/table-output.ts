@@ -84,15 +84,21 @@ const schema = {
       }),
     ),
   ),
-  isDaily: flag('partitioning_daily', {
-    label: 'Partition data per day',
-    inject: 'PARTITION_DATA_PER',
-    injectAs: ([period]) => [
-      element('partitioning_daily', /^day$/i.test(period) ? 'Y' : 'N'),
-      element('partitioning_monthly', /^month$/i.test(period) ? 'Y' : 'N'),
-    ],
-  }),
-  isMonthly: flag('partitioning_monthly', { label: 'Partition data per month' }),
+  isDaily: usedIf(
+    ({ partitionField }: { partitionField?: unknown }) => partitionField !== undefined,
+    flag('partitioning_daily', {
+      label: 'Partition data per day',
+      inject: 'PARTITION_DATA_PER',
+      injectAs: ([period]) => [
+        element('partitioning_daily', /^day$/i.test(period) ? 'Y' : 'N'),
+        element('partitioning_monthly', /^month$/i.test(period) ? 'Y' : 'N'),
+      ],
+    }),
+  ),
+  isMonthly: usedIf(
+    ({ partitionField }: { partitionField?: unknown }) => partitionField !== undefined,
+    flag('partitioning_monthly', { label: 'Partition data per month' }),
+  ),
   tableField: onlyIf(
     flag('tablename_in_field', {
       label: 'Is the name of the table defined in a field',
@@ -102,7 +108,10 @@ const schema = {
       expandedField('tablename_field', { label: 'Field that contains name of table', inject: 'TABLE_NAME_FIELD' }),
     ),
   ),
-  storesTableName: flag('tablename_in_table', { label: 'Store the tablename field', inject: 'STORE_TABLE_NAME' }),
+  storesTableName: usedIf(
+    ({ tableField }: { tableField?: unknown }) => tableField !== undefined,
+    flag('tablename_in_table', { label: 'Store the tablename field', inject: 'STORE_TABLE_NAME' }),
+  ),
   keyField: onlyIf(
     flag('return_keys', { label: 'Return auto-generated key', inject: 'RETURN_AUTO_GENERATED_KEY' }),
     newField('return_field', {

@@ -42,7 +42,7 @@ export default defineStep({
     skipsLookup: flag('skip_lookup', { label: 'Skip lookup', inject: 'SKIP_LOOKUP' }),
     ignoresMissing: flag('error_ignored', { label: 'Ignore lookup failure', inject: 'IGNORE_LOOKUP_FAILURE' }),
     foundField: newField('ignore_flag_field', { label: 'Flag field (key found)', inject: 'FLAG_FIELD' }),
-    keys: required(keySettings(['KEY_STREAM', 'KEY_LOOKUP', 'KEY_CONDITION', 'KEY_STREAM2'])),
+    keys: required(keySettings(['KEY_STREAM', 'KEY_LOOKUP', 'KEY_CONDITION', 'KEY_STREAM2'], true)),
     values: required(valueSettings(['UPDATE_LOOKUP', 'UPDATE_STREAM'])),
   },
   effects: (settings) => [usesTable('update', settings, { ...keyedColumns(settings), neverInserts: true })],

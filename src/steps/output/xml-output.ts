@@ -13,7 +13,7 @@ import { formatTags } from '../shared/get-fields.js';
 import { heldUntilEnd } from '../shared/held-drafts.js';
 import { outputName, outputNameSettings, writesOutput } from '../shared/output-name.js';
 import { openServlet, servletSetting, unlessToServlet } from '../shared/servlet.js';
-import { without } from '../shared/with-labels.js';
+import { leading, without } from '../shared/with-labels.js';
 
 const settings = {
   encoding: text('encoding', { label: 'Encoding', default: 'UTF-8', inject: 'ENCODING', holds: 'encoding' }),
@@ -85,7 +85,7 @@ export default defineStep({
   kind: 'sink',
   summary: 'Writes rows to XML files, with one element for each row.',
   differences: ['A name that XML does not allow is an error.'],
-  settings,
+  settings: leading(settings, ['file']),
   flow: ({ fields }) => readsListedOrAll(fields),
   effects: ({ file }) => [writesOutput(file.isZipped ? { ...file, extension: 'zip' } : file, file.splitEvery > 0)],
   check({ settings }) {

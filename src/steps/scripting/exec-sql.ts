@@ -40,12 +40,18 @@ export default defineStep({
       label: 'Execute as a single statement',
       inject: 'EXECUTE_AS_SINGLE_STATEMENT',
     }),
-    binds: flag('set_params', {
-      label: 'Bind parameters',
-      inject: 'BIND_PARAMETERS',
-      about: 'Sends the values as parameters. Otherwise they are pasted into the SQL text.',
-    }),
-    quotesStrings: flag('quoteString', { label: 'Quote Strings', inject: 'QUOTE_STRINGS' }),
+    binds: usedIf(
+      ({ forEachRow }: { forEachRow: boolean }) => forEachRow,
+      flag('set_params', {
+        label: 'Bind parameters',
+        inject: 'BIND_PARAMETERS',
+        about: 'Sends the values as parameters. Otherwise they are pasted into the SQL text.',
+      }),
+    ),
+    quotesStrings: usedIf(
+      ({ forEachRow }: { forEachRow: boolean }) => forEachRow,
+      flag('quoteString', { label: 'Quote Strings', inject: 'QUOTE_STRINGS' }),
+    ),
     arguments: usedIf(
       ({ forEachRow }: { forEachRow: boolean }) => forEachRow,
       list(

@@ -16,6 +16,7 @@ import type { Layout } from '../../values/layout.js';
 import { ValueError } from '../../values/value.js';
 import { effectsOfCode, invalidBytesInCode } from '../shared/scripts/run-services.js';
 import { haltSignal, stepData, stepServices } from '../shared/scripts/step-services.js';
+import { leading } from '../shared/with-labels.js';
 
 /** The values of `jsScript_type`. */
 const MAIN = 0;
@@ -93,7 +94,7 @@ export default defineStep({
     '`appendToFile` writes in the default encoding, and does not cut characters to one byte.',
     invalidBytesInCode,
   ],
-  settings,
+  settings: leading(settings, ['scripts', 'fields']),
   effects: ({ onlyScript, scripts }) => effectsOfCode([onlyScript, ...scripts.map(({ source }) => source)]),
   flow: ({ fields }) => ({
     reads: 'all',

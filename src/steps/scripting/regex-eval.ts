@@ -26,17 +26,21 @@ const settings = {
     label: 'Ignore differences in Unicode encodings',
     about: 'A letter with a combining accent equals the accented letter.',
   }),
-  flags: group('', {
-    caseInsensitive: flag('caseinsensitive', { label: 'Enables case-insensitive matching' }),
-    comments: flag('comment', { label: 'Permit whitespace and comments in pattern' }),
-    dotAll: flag('dotall', { label: 'Enable dotall mode', about: 'A dot also matches the end of a line.' }),
-    multiline: flag('multiline', {
-      label: 'Enable multiline mode',
-      about: '`^` and `$` match at the start and end of each line.',
-    }),
-    unicodeCase: flag('unicode', { label: 'Enable Unicode-aware case folding' }),
-    unixLines: flag('unix', { label: 'Enables Unix lines mode', about: 'Only a line feed ends a line.' }),
-  }),
+  flags: group(
+    '',
+    {
+      caseInsensitive: flag('caseinsensitive', { label: 'Enables case-insensitive matching' }),
+      comments: flag('comment', { label: 'Permit whitespace and comments in pattern' }),
+      dotAll: flag('dotall', { label: 'Enable dotall mode', about: 'A dot also matches the end of a line.' }),
+      multiline: flag('multiline', {
+        label: 'Enable multiline mode',
+        about: '`^` and `$` match at the start and end of each line.',
+      }),
+      unicodeCase: flag('unicode', { label: 'Enable Unicode-aware case folding' }),
+      unixLines: flag('unix', { label: 'Enables Unix lines mode', about: 'Only a line feed ends a line.' }),
+    },
+    { label: 'Content' },
+  ),
 };
 
 type Settings = SettingsOf<typeof settings>;

@@ -11,3 +11,9 @@ export function withLabels<S extends Schema>(schema: S, labels: Partial<Record<k
 export function without<S extends Schema, Name extends keyof S>(schema: S, ...names: Name[]): Omit<S, Name> {
   return Object.fromEntries(Object.entries(schema).filter(([name]) => !names.includes(name as Name))) as Omit<S, Name>;
 }
+
+/** The same settings with some of them first, for a form whose main settings would come after those that it shares. */
+export const leading = <S extends Schema>(schema: S, names: (keyof S)[]): S => ({
+  ...Object.fromEntries(names.map((name) => [name, schema[name]])),
+  ...schema,
+});

@@ -9,6 +9,7 @@ import { madeFromSubjects } from '../shared/flows.js';
 import { groupEncoder, type GroupChunk } from '../shared/grouping/group-chunk.js';
 import { HashGroups } from '../shared/grouping/hash-groups.js';
 import {
+  aggregateCodes,
   aggregateLines,
   giveBackRow,
   givesRowIfEmpty,
@@ -62,7 +63,7 @@ export default defineStep({
   settings: {
     keys: groupFieldList('GROUPFIELD'),
     lines: aggregateLines(
-      Object.values(codesByNumber),
+      aggregateCodes,
       {
         name: 'AGGREGATEFIELD',
         subject: 'SUBJECTFIELD',
@@ -70,6 +71,7 @@ export default defineStep({
         argument: 'VALUEFIELD',
       },
       codesByNumber,
+      Object.values(codesByNumber),
     ),
     givesRow: giveBackRow('ALWAYSGIVINGBACKONEROW'),
   },

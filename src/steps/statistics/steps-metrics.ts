@@ -34,7 +34,7 @@ export default defineStep({
       },
       { label: 'Watch the following steps', getFields: { from: 'other steps', name: 'name' } },
     ),
-    fields: group('', fields),
+    fields: group('', fields, { label: 'Output fields' }),
   },
   traits: ['tells of other steps'],
   flow: () => ({ keeps: [] }),

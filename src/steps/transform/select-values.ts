@@ -79,7 +79,10 @@ const settings = {
     { name: text('name', { label: 'Fieldname', inject: 'REMOVE_NAME', names: 'field' }) },
     { label: 'Fields to remove', getFields: inputNames },
   ),
-  changes: list('fields/meta', changeSettings, { label: 'Fields to alter the meta-data for', getFields: inputNames }),
+  changes: list('fields/meta', changeSettings, {
+    label: 'Fields to alter the meta-data for',
+    getFields: { from: 'selection', name: 'name' },
+  }),
 };
 
 type Settings = SettingsOf<typeof settings>;

@@ -6,6 +6,7 @@ import {
   flag,
   newField,
   onlyIf,
+  usedIf,
   type PureContext,
   type RowHandler,
   type SettingsOf,
@@ -25,7 +26,10 @@ const settings = {
     flag('rownum', { label: 'Include rownum in output', inject: 'INCLUDE_ROWNUM' }),
     newField('rownum_field', { label: 'Rownum fieldname', expands: true, inject: 'ROWNUM_FIELD_NAME' }),
   ),
-  restartsNumbers: flag('resetrownumber', { label: 'Reset Rownum at each input row', inject: 'RESET_ROWNUM' }),
+  restartsNumbers: usedIf(
+    ({ numberName }: { numberName?: unknown }) => numberName !== undefined,
+    flag('resetrownumber', { label: 'Reset Rownum at each input row', inject: 'RESET_ROWNUM' }),
+  ),
 };
 
 export default defineStep({

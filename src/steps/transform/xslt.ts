@@ -11,6 +11,7 @@ import {
   path,
   readsFile,
   rowForRow,
+  usedIf,
 } from '../../sdk/index.js';
 import { messageOf } from '../../values/errors.js';
 import { field, type Field } from '../../values/field.js';
@@ -33,16 +34,22 @@ export default defineStep({
   settings: {
     xmlField: fieldName('fieldname', { label: 'XML Field name' }),
     resultField: newField('resultfieldname', { label: 'Result Fieldname', expands: true }),
-    file: path('xslfilename', { label: 'XSL Filename', decidesSupport: true }),
+    file: usedIf(
+      ({ stylesheetField }: { stylesheetField?: unknown }) => stylesheetField === undefined,
+      path('xslfilename', { label: 'XSL Filename', decidesSupport: true }),
+    ),
     stylesheetField: onlyIf(
       flag('xslfilefielduse', { label: 'XSL source defined in a field' }),
       fieldName('xslfilefield', { label: 'XSL Filename field' }),
     ),
-    isFileName: flag('xslfieldisafile', {
-      label: 'XSL field is a filename',
-      default: true,
-      about: 'When off, the field holds the stylesheet itself.',
-    }),
+    isFileName: usedIf(
+      ({ stylesheetField }: { stylesheetField?: unknown }) => stylesheetField !== undefined,
+      flag('xslfieldisafile', {
+        label: 'XSL field is a filename',
+        default: true,
+        about: 'When off, the field holds the stylesheet itself.',
+      }),
+    ),
     parameters: list(
       'parameters/parameter',
       { name: expanded('name', { label: 'Parameter name' }), field: expandedField('field', { label: 'Stream Field' }) },

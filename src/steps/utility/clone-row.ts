@@ -1,4 +1,4 @@
-import { choosesRows, defineStep, fieldName, flag, integer, newField, onlyIf } from '../../sdk/index.js';
+import { choosesRows, defineStep, fieldName, flag, integer, newField, onlyIf, usedIf } from '../../sdk/index.js';
 import { field } from '../../values/field.js';
 import { ValueError, type Row } from '../../values/value.js';
 import { expandRows } from '../shared/rows/put-rows.js';
@@ -9,7 +9,10 @@ export default defineStep({
   kind: 'transform',
   summary: 'Outputs each row, followed by a number of copies of it.',
   settings: {
-    count: integer('nrclones', { label: 'Nr clones', default: 0 }),
+    count: usedIf(
+      ({ countField }: { countField?: unknown }) => countField === undefined,
+      integer('nrclones', { label: 'Nr clones', default: 0 }),
+    ),
     countField: onlyIf(
       flag('nrcloneinfield', { label: 'Nr clone in field' }),
       fieldName('nrclonefield', { label: 'Nr Clone field' }),

@@ -18,29 +18,36 @@ import { inputNames } from '../shared/get-fields.js';
 const settings = {
   byField: flag('selectFields', { label: 'Select fields', inject: 'SELECT_FIELDS' }),
   byType: flag('selectValuesType', { label: 'Select value type', inject: 'SELECT_VALUES_TYPE' }),
-  all: group('', {
-    value: expanded('replaceAllByValue', {
-      label: 'Replace by value',
-      about: 'The value for all fields. It is used if neither fields nor types are selected.',
-      inject: 'REPLACE_ALL_BY_VALUE',
-    }),
-    mask: expanded('replaceAllMask', {
-      label: 'Mask (Date)',
-      about: 'It applies only to Date and Timestamp fields.',
-      inject: 'REPLACE_ALL_MASK',
-      holds: 'mask',
-    }),
-    isEmptyString: flag('setEmptyStringAll', { label: 'Set empty string', inject: 'SET_EMPTY_STRING_ALL' }),
-  }),
-  types: list(
-    'valuetypes/valuetype',
+  all: group(
+    '',
     {
-      type: valueType('name', { label: 'Type', inject: 'TYPE_NAME' }),
-      value: expanded('value', { label: 'Replace by value', inject: 'TYPE_REPLACE_VALUE' }),
-      mask: expanded('mask', { label: 'Conversion mask (Date)', inject: 'TYPE_REPLACE_MASK', holds: 'mask' }),
-      isEmptyString: flag('set_type_empty_string', { label: 'Set empty string', inject: 'SET_TYPE_EMPTY_STRING' }),
+      value: expanded('replaceAllByValue', {
+        label: 'Replace by value',
+        about: 'The value for all fields. It is used if neither fields nor types are selected.',
+        inject: 'REPLACE_ALL_BY_VALUE',
+      }),
+      mask: expanded('replaceAllMask', {
+        label: 'Mask (Date)',
+        about: 'It applies only to Date and Timestamp fields.',
+        inject: 'REPLACE_ALL_MASK',
+        holds: 'mask',
+      }),
+      isEmptyString: flag('setEmptyStringAll', { label: 'Set empty string', inject: 'SET_EMPTY_STRING_ALL' }),
     },
-    { label: 'Value types' },
+    { label: 'Replace null in all fields' },
+  ),
+  types: usedIf(
+    ({ byType }: { byType: boolean }) => byType,
+    list(
+      'valuetypes/valuetype',
+      {
+        type: valueType('name', { label: 'Type', inject: 'TYPE_NAME' }),
+        value: expanded('value', { label: 'Replace by value', inject: 'TYPE_REPLACE_VALUE' }),
+        mask: expanded('mask', { label: 'Conversion mask (Date)', inject: 'TYPE_REPLACE_MASK', holds: 'mask' }),
+        isEmptyString: flag('set_type_empty_string', { label: 'Set empty string', inject: 'SET_TYPE_EMPTY_STRING' }),
+      },
+      { label: 'Value types' },
+    ),
   ),
   fields: list(
     'fields/field',

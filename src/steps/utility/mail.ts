@@ -32,6 +32,7 @@ import {
   securityOf,
   urgencyHeaders,
 } from '../shared/network/mail-settings.js';
+import { leading } from '../shared/with-labels.js';
 
 /** Spoon encrypts the name of this field, as if it were the password. */
 const passwordField: Setting<string> = {
@@ -150,7 +151,19 @@ export default defineStep({
     'Files under the zip limit are attached as they are. Kettle leaves them out.',
     'A Binary field is attached byte for byte.',
   ],
-  settings: schema,
+  settings: leading(schema, [
+    'to',
+    'cc',
+    'bcc',
+    'from',
+    'fromName',
+    'replyTo',
+    'subject',
+    'comment',
+    'server',
+    'port',
+    'login',
+  ]),
   effects({ content, source, sourceFields, images }) {
     const attachesFiles = !content && (sourceFields || source);
     return [

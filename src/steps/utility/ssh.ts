@@ -22,6 +22,7 @@ import { joined, Layout } from '../../values/layout.js';
 import type { Row } from '../../values/value.js';
 import { fieldDecoder, invalidTextDifference } from '../shared/network/decoding.js';
 import { requireNamed, textReader } from '../shared/network/fields.js';
+import { leading } from '../shared/with-labels.js';
 
 /** As in Kettle, lines end in a line feed, except the last. */
 const linesOf = (text: string): string => text.replace(/\r\n?/g, '\n').replace(/\n$/, '');
@@ -33,50 +34,57 @@ export default defineStep({
   summary:
     'Runs a command on a server, once or for each row, and gives what it has written. As in Kettle, its exit status is not looked at.',
   differences: [invalidTextDifference, "A server's host key is checked against the known hosts, as for SFTP."],
-  settings: {
-    host: required(expanded('servername', { label: 'Server name / IP address' })),
-    port: integer('port', { label: 'Server port', default: 22 }),
-    timeout: integer('timeOut', {
-      label: 'Timeout',
-      default: 0,
-      about: 'The seconds that logging in may take. A command may take any time.',
-    }),
-    user: required(expanded('userName', { label: 'Username' })),
-    password: secret('password', { label: 'Password' }),
-    key: onlyIf(
-      flag('usePrivateKey', { label: 'Use key' }),
-      group('', {
-        file: required(path('keyFileName', { label: 'Private key' })),
-        passphrase: secret('passPhrase', { label: 'Passphrase' }),
+  settings: leading(
+    {
+      host: required(expanded('servername', { label: 'Server name / IP address' })),
+      port: integer('port', { label: 'Server port', default: 22 }),
+      timeout: integer('timeOut', {
+        label: 'Timeout',
+        default: 0,
+        about: 'The seconds that logging in may take. A command may take any time.',
       }),
-    ),
-    proxy: group('', {
-      host: expanded('proxyHost', { label: 'Proxy host', about: 'It names an HTTP proxy.' }),
-      port: integer('proxyPort', { label: 'Proxy port', default: 0 }),
-      user: expanded('proxyUsername', { label: 'Proxy username' }),
-      password: secret('proxyPassword', { label: 'Proxy password' }),
-    }),
-    commandField: onlyIf(
-      flag('dynamicCommandField', { label: 'Get commands from field' }),
-      required(fieldName('commandfieldname', { label: 'Commands fieldname' })),
-    ),
-    command: usedIf(
-      ({ commandField }: { commandField?: string }) => commandField === undefined,
-      expanded('command', { label: 'Commands', language: 'text' }),
-    ),
-    outputField: required(
-      newField('stdOutFieldName', {
-        label: 'Response fieldname',
+      user: required(expanded('userName', { label: 'Username' })),
+      password: secret('password', { label: 'Password' }),
+      key: onlyIf(
+        flag('usePrivateKey', { label: 'Use key' }),
+        group('', {
+          file: required(path('keyFileName', { label: 'Private key' })),
+          passphrase: secret('passPhrase', { label: 'Passphrase' }),
+        }),
+      ),
+      proxy: group(
+        '',
+        {
+          host: expanded('proxyHost', { label: 'Proxy host', about: 'It names an HTTP proxy.' }),
+          port: integer('proxyPort', { label: 'Proxy port', default: 0 }),
+          user: expanded('proxyUsername', { label: 'Proxy username' }),
+          password: secret('proxyPassword', { label: 'Proxy password' }),
+        },
+        { label: 'Proxy' },
+      ),
+      commandField: onlyIf(
+        flag('dynamicCommandField', { label: 'Get commands from field' }),
+        required(fieldName('commandfieldname', { label: 'Commands fieldname' })),
+      ),
+      command: usedIf(
+        ({ commandField }: { commandField?: string }) => commandField === undefined,
+        expanded('command', { label: 'Commands', language: 'text' }),
+      ),
+      outputField: required(
+        newField('stdOutFieldName', {
+          label: 'Response fieldname',
+          expands: true,
+          about: 'It gets the output, and then the error output.',
+        }),
+      ),
+      errorField: newField('stdErrFieldName', {
+        label: 'Error response fieldname',
         expands: true,
-        about: 'It gets the output, and then the error output.',
+        about: 'It says whether there was any error output.',
       }),
-    ),
-    errorField: newField('stdErrFieldName', {
-      label: 'Error response fieldname',
-      expands: true,
-      about: 'It says whether there was any error output.',
-    }),
-  },
+    },
+    ['host', 'port', 'user', 'password', 'key', 'command', 'commandField', 'outputField', 'errorField'],
+  ),
   effects: ({ host }) => [writesUrl(`ssh://${host}`)],
   flow: ({ commandField }) => (commandField === undefined ? { keeps: [] } : {}),
   errorCode: 'SSH001',

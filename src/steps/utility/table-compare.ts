@@ -137,32 +137,40 @@ export default defineStep({
         about: 'The field that holds the names of the columns to ignore, separated by commas.',
       }),
     ),
-    counts: group('', {
-      differences: newField('nr_errors_field', { label: 'Number of errors field' }),
-      referenceRows: newField('nr_records_reference_field', { label: 'Number of reference table records field' }),
-      comparedRows: newField('nr_records_compare_field', { label: 'Number of compare table records field' }),
-      onlyInReference: newField('nr_errors_left_join_field', {
-        label: 'Number of left join errors field',
-        about: 'It counts the rows that only the reference table has.',
-      }),
-      changed: newField('nr_errors_inner_join_field', {
-        label: 'Number of inner join errors field',
-        about: 'It counts the rows that both tables have, with different values.',
-      }),
-      onlyInCompared: newField('nr_errors_right_join_field', {
-        label: 'Number of right join errors field',
-        about: 'It counts the rows that only the compare table has.',
-      }),
-    }),
-    details: group('', {
-      key: required(changedField('key_description_field', { label: 'Error handling key description input field' })),
-      referenceValue: required(
-        changedField('value_reference_field', { label: 'Error handling reference value input field' }),
-      ),
-      comparedValue: required(
-        changedField('value_compare_field', { label: 'Error handling compare value input field' }),
-      ),
-    }),
+    counts: group(
+      '',
+      {
+        differences: newField('nr_errors_field', { label: 'Number of errors field' }),
+        referenceRows: newField('nr_records_reference_field', { label: 'Number of reference table records field' }),
+        comparedRows: newField('nr_records_compare_field', { label: 'Number of compare table records field' }),
+        onlyInReference: newField('nr_errors_left_join_field', {
+          label: 'Number of left join errors field',
+          about: 'It counts the rows that only the reference table has.',
+        }),
+        changed: newField('nr_errors_inner_join_field', {
+          label: 'Number of inner join errors field',
+          about: 'It counts the rows that both tables have, with different values.',
+        }),
+        onlyInCompared: newField('nr_errors_right_join_field', {
+          label: 'Number of right join errors field',
+          about: 'It counts the rows that only the compare table has.',
+        }),
+      },
+      { label: 'Additional fields' },
+    ),
+    details: group(
+      '',
+      {
+        key: required(changedField('key_description_field', { label: 'Error handling key description input field' })),
+        referenceValue: required(
+          changedField('value_reference_field', { label: 'Error handling reference value input field' }),
+        ),
+        comparedValue: required(
+          changedField('value_compare_field', { label: 'Error handling compare value input field' }),
+        ),
+      },
+      { label: 'Error handling fields' },
+    ),
   },
   effects: ({ reference, compared }) =>
     [reference, compared].map(({ connection }) => usesTable('read', { connection, schema: '', table: '' })),

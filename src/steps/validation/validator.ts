@@ -3,6 +3,7 @@ import {
   flag,
   list,
   text,
+  usedIf,
   type PureContext,
   type Rejection,
   type RowHandler,
@@ -24,7 +25,10 @@ const settings = {
     label: 'Output one row, concatenate errors with separator',
     inject: 'CONCATENATE_ERRORS',
   }),
-  separator: text('concat_separator', { label: 'Separator', inject: 'CONCATENATION_SEPARATOR' }),
+  separator: usedIf(
+    ({ joinsErrors }: { joinsErrors: boolean }) => joinsErrors,
+    text('concat_separator', { label: 'Separator', inject: 'CONCATENATION_SEPARATOR' }),
+  ),
   rules: list('validator_field', validationSettings, { label: 'Validations' }),
 };
 

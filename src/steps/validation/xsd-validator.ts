@@ -55,8 +55,14 @@ export default defineStep({
       label: 'Output String Field',
       about: 'The result is one of the two texts below, not a Boolean.',
     }),
-    ifValid: expanded('ifxmlvalid', { label: 'Value when XML is valid' }),
-    ifInvalid: expanded('ifxmlunvalid', { label: 'Value when XML is invalid' }),
+    ifValid: usedIf(
+      ({ givesText }: { givesText: boolean }) => givesText,
+      expanded('ifxmlvalid', { label: 'Value when XML is valid' }),
+    ),
+    ifInvalid: usedIf(
+      ({ givesText }: { givesText: boolean }) => givesText,
+      expanded('ifxmlunvalid', { label: 'Value when XML is invalid' }),
+    ),
     messageField: onlyIf(
       flag('addvalidationmsg', { label: 'Add validation msg in output' }),
       newField('validationmsgfield', { label: 'Validation msg field', expands: true }),

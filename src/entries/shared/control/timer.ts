@@ -1,4 +1,4 @@
-import { choice, integer, type SettingsOf } from '../../../sdk/index.js';
+import { choice, integer, usedIf, type SettingsOf } from '../../../sdk/index.js';
 import { dateOfEpochDay, dayOfWeek, daysInMonth } from '../../../values/calendar.js';
 import { DAY, HOUR, MINUTE, SECOND, zoneNamed, type Zone } from '../../../values/zone.js';
 
@@ -16,22 +16,48 @@ export const timerSettings = {
     about: '0 is no timer, 1 is an interval, 2 is daily, 3 is weekly and 4 is monthly.',
     choiceLabels: { 0: 'No timer', 1: 'Interval', 2: 'Daily', 3: 'Weekly', 4: 'Monthly' },
   }),
-  intervalSeconds: integer('intervalSeconds', { label: 'Interval in seconds', default: 0 }),
-  intervalMinutes: integer('intervalMinutes', { label: 'Interval in minutes', default: 0 }),
-  hour: integer('hour', { label: 'Time of day (hour)', default: 0 }),
-  minute: integer('minutes', { label: 'Time of day (minute)', default: 0 }),
-  weekDay: integer('weekDay', {
-    label: 'Day of week',
-    default: 0,
-    about: '0 is Sunday.',
-    suggestions: ['0', '1', '2', '3', '4', '5', '6'],
-    choiceLabels: { 0: 'Sunday', 1: 'Monday', 2: 'Tuesday', 3: 'Wednesday', 4: 'Thursday', 5: 'Friday', 6: 'Saturday' },
-  }),
-  dayOfMonth: integer('dayOfMonth', {
-    label: 'Day of month',
-    default: 0,
-    about: 'In a month that has fewer days, the timer fires on the last one.',
-  }),
+  intervalSeconds: usedIf(
+    ({ kind }: { kind: string }) => kind === INTERVAL,
+    integer('intervalSeconds', { label: 'Interval in seconds', default: 0 }),
+  ),
+  intervalMinutes: usedIf(
+    ({ kind }: { kind: string }) => kind === INTERVAL,
+    integer('intervalMinutes', { label: 'Interval in minutes', default: 0 }),
+  ),
+  hour: usedIf(
+    ({ kind }: { kind: string }) => kind === DAILY || kind === WEEKLY || kind === MONTHLY,
+    integer('hour', { label: 'Time of day (hour)', default: 0 }),
+  ),
+  minute: usedIf(
+    ({ kind }: { kind: string }) => kind === DAILY || kind === WEEKLY || kind === MONTHLY,
+    integer('minutes', { label: 'Time of day (minute)', default: 0 }),
+  ),
+  weekDay: usedIf(
+    ({ kind }: { kind: string }) => kind === WEEKLY,
+    integer('weekDay', {
+      label: 'Day of week',
+      default: 0,
+      about: '0 is Sunday.',
+      suggestions: ['0', '1', '2', '3', '4', '5', '6'],
+      choiceLabels: {
+        0: 'Sunday',
+        1: 'Monday',
+        2: 'Tuesday',
+        3: 'Wednesday',
+        4: 'Thursday',
+        5: 'Friday',
+        6: 'Saturday',
+      },
+    }),
+  ),
+  dayOfMonth: usedIf(
+    ({ kind }: { kind: string }) => kind === MONTHLY,
+    integer('dayOfMonth', {
+      label: 'Day of month',
+      default: 0,
+      about: 'In a month that has fewer days, the timer fires on the last one.',
+    }),
+  ),
 };
 
 export type Timer = SettingsOf<typeof timerSettings>;

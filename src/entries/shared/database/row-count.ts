@@ -5,6 +5,7 @@ import {
   flag,
   runsSql,
   text,
+  usedIf,
   usesTable,
   type Effect,
   type EntryContext,
@@ -41,9 +42,18 @@ export const rowCountSettings = {
     label: 'Custom SQL',
     about: 'Counts the rows that the query gives, and not those of the table.',
   }),
-  sql: text('custom_sql', { label: 'SQL Script', language: 'sql' }),
-  expandsVariables: flag('is_usevars', { label: 'Use variable substitution' }),
-  addsRows: flag('add_rows_result', { label: 'Add rows to result' }),
+  sql: usedIf(
+    ({ usesQuery }: { usesQuery: boolean }) => usesQuery,
+    text('custom_sql', { label: 'SQL Script', language: 'sql' }),
+  ),
+  expandsVariables: usedIf(
+    ({ usesQuery }: { usesQuery: boolean }) => usesQuery,
+    flag('is_usevars', { label: 'Use variable substitution' }),
+  ),
+  addsRows: usedIf(
+    ({ usesQuery }: { usesQuery: boolean }) => usesQuery,
+    flag('add_rows_result', { label: 'Add rows to result' }),
+  ),
   clearsRows: flag('clear_result_rows', { label: 'Clear list of result rows before execution' }),
 };
 

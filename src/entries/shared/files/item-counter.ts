@@ -14,25 +14,29 @@ export const successRule = (
   /** What the entry's files call the first condition. */
   noErrors = 'success_if_no_errors',
 ): Setting<SuccessRule> =>
-  group('', {
-    condition: choice('success_condition', conditions, {
-      label: labels.condition,
-      otherwise: 'success_if_no_errors',
-      about: 'The entry succeeds if nothing fails, if enough items succeed, or if few enough fail.',
-      synonyms: noErrors === conditions[0] ? undefined : [noErrors],
-      suggestions: [noErrors, ...conditions.slice(1)],
-      choiceLabels: {
-        [noErrors]: 'No errors',
-        success_when_at_least: 'At least this many files',
-        success_if_errors_less: 'Fewer errors than this',
-      },
-    }),
-    limit: integer(limitTag, {
-      label: labels.limit,
-      default: 10,
-      about: 'The number of successes or errors that the condition compares with.',
-    }),
-  });
+  group(
+    '',
+    {
+      condition: choice('success_condition', conditions, {
+        label: labels.condition,
+        otherwise: 'success_if_no_errors',
+        about: 'The entry succeeds if nothing fails, if enough items succeed, or if few enough fail.',
+        synonyms: noErrors === conditions[0] ? undefined : [noErrors],
+        suggestions: [noErrors, ...conditions.slice(1)],
+        choiceLabels: {
+          [noErrors]: 'No errors',
+          success_when_at_least: 'At least this many files',
+          success_if_errors_less: 'Fewer errors than this',
+        },
+      }),
+      limit: integer(limitTag, {
+        label: labels.limit,
+        default: 10,
+        about: 'The number of successes or errors that the condition compares with.',
+      }),
+    },
+    { label: 'Success' },
+  );
 
 /**
  * Counts the items that an entry handles and those that fail, and decides the entry's outcome from that. Without a

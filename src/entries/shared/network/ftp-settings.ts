@@ -23,12 +23,16 @@ export const serverSettings = {
   user: expanded('username', { label: 'Username' }),
   password: secret('password', { label: 'Password' }),
   timeout: integer('timeout', { label: 'Timeout', default: 10_000, about: 'It is in milliseconds.' }),
-  proxy: group('', {
-    host: expanded('proxy_host', { label: 'Proxy host' }),
-    port: integer('proxy_port', { label: 'Proxy port', default: FTP_PORT }),
-    user: expanded('proxy_username', { label: 'Proxy username' }),
-    password: secret('proxy_password', { label: 'Proxy password' }),
-  }),
+  proxy: group(
+    '',
+    {
+      host: expanded('proxy_host', { label: 'Proxy host' }),
+      port: integer('proxy_port', { label: 'Proxy port', default: FTP_PORT }),
+      user: expanded('proxy_username', { label: 'Proxy username' }),
+      password: secret('proxy_password', { label: 'Proxy password' }),
+    },
+    { label: 'Proxy' },
+  ),
 } satisfies Schema;
 
 export const socksSetting = group(

@@ -28,7 +28,7 @@ export function inputField({ name, type, mask }: { name: string; type: ValueType
 }
 
 /** A file, or the files under a folder. As in Hadoop, names that start with `_` or `.` are left out of a folder. */
-export async function dataFiles({ files }: Step, name: string): Promise<InputFile[]> {
+export async function dataFiles({ files }: Pick<Step, 'files'>, name: string): Promise<InputFile[]> {
   const file = await files.find(name);
   if (file.kind !== 'folder') {
     requireFile(file);

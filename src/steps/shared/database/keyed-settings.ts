@@ -55,7 +55,8 @@ interface KeySetting {
   secondName: string;
 }
 
-export const keySettings = ([name, column, operator, secondName]: Keys = []): Setting<KeySetting[]> =>
+/** Of Kettle's steps, only Update and Insert / update have the comparator `= ~NULL`. */
+export const keySettings = ([name, column, operator, secondName]: Keys = [], offersNullSafe = false): Setting<KeySetting[]> =>
   list(
     'lookup/key',
     {
@@ -64,7 +65,7 @@ export const keySettings = ([name, column, operator, secondName]: Keys = []): Se
         required(fieldName('name', { label: 'Stream field1', inject: name })),
       ),
       column: required(text('field', { label: 'Table field', inject: column, names: 'column' })),
-      operator: choice('condition', operators, { label: 'Comparator', inject: operator }),
+      operator: choice('condition', operators, { label: 'Comparator', inject: operator, suggestions: operators.filter((each) => offersNullSafe || each !== '= ~NULL') }),
       secondName: usedIf(
         ({ operator }: KeySetting) => operator === 'BETWEEN',
         required(

@@ -42,21 +42,27 @@ export const documentSettings = {
     label: 'Source is defined in a field',
     about: 'The documents come from an input field, and the file list is not used.',
   }),
-  isFileName: flag('IsAFile', {
-    label: 'Source is a filename',
-    about: 'The source field holds the name of a file, not the document itself.',
-  }),
-  isUrl: flag('readurl', {
-    label: 'Read source as URL',
-    about: 'The source field holds a URL, not the document itself.',
-  }),
+  isFileName: usedIf(
+    ({ isInField }: { isInField: boolean }) => isInField,
+    flag('IsAFile', {
+      label: 'Source is a filename',
+      about: 'The source field holds the name of a file, not the document itself.',
+    }),
+  ),
+  isUrl: usedIf(
+    ({ isInField }: { isInField: boolean }) => isInField,
+    flag('readurl', {
+      label: 'Read source as URL',
+      about: 'The source field holds a URL, not the document itself.',
+    }),
+  ),
   skipsEmpty: flag('IsIgnoreEmptyFile', { label: 'Ignore empty file' }),
   allowsNoFiles: flag('doNotFailIfNoFile', { label: 'Do not raise an error if no files' }),
   addsToResult: flag('addresultfile', { label: 'Add files to result filesname' }),
   limit: rowLimitSetting,
   fileNameField: fileNameFieldSetting,
   rowNumberField: rowNumberFieldSetting,
-  additional: group('', fileFieldSettings),
+  additional: group('', fileFieldSettings, { label: 'Additional output fields' }),
 };
 
 type AllSettings = SettingsOf<typeof documentSettings>;

@@ -46,6 +46,8 @@ export const aggregateLines = <Code extends string>(
   codes: readonly Code[],
   inject: Record<keyof AggregateLine, string>,
   injectedWords: Record<string, NoInfer<Code>>,
+  /** Those that Kettle's step has, if that is not all. */
+  suggestions?: readonly string[],
 ): Setting<AggregateLine<Code>[]> =>
   list(
     'fields/field',
@@ -55,7 +57,13 @@ export const aggregateLines = <Code extends string>(
         ({ code }: { code: string }) => code !== 'COUNT_ANY',
         fieldName('subject', { label: 'Subject', inject: inject.subject }),
       ),
-      code: choice('type', codes, { label: 'Type', inject: inject.code, injectedWords, choiceLabels: aggregateLabels }),
+      code: choice('type', codes, {
+        label: 'Type',
+        inject: inject.code,
+        injectedWords,
+        suggestions,
+        choiceLabels: aggregateLabels,
+      }),
       argument: expanded('valuefield', {
         label: 'Value',
         about: 'The separator of a concatenation, or the percentile to find.',

@@ -20,7 +20,10 @@ export function parseQuery(query: string, projection: string, isPipeline: boolea
   return { stages };
 }
 
-export function openCollection(settings: ServerSettings & { tagSets: string }, step: Step): MongoCollection {
+export function openCollection(
+  settings: ServerSettings & { tagSets: string },
+  step: Pick<Step, 'signal' | 'onClose'>,
+): MongoCollection {
   const tagSets = parseDocuments(settings.tagSets).map((tags) => Object.fromEntries(tags) as TagSet);
   const collection = new MongoCollection(addressOf(settings, tagSets), step.signal);
   step.onClose(() => collection.close());

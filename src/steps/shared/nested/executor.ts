@@ -66,7 +66,7 @@ export const executorSettings = {
   ),
   inherits: flag('parameters/inherit_all_vars', { label: 'Inherit all variables from the transformation' }),
   reportTarget: targetStep('execution_result_target_step', { label: 'Target step for the execution results' }),
-  report: group('', reportFields),
+  report: group('', reportFields, { label: 'Fields of the execution results' }),
   rowsTarget: targetStep('result_rows_target_step', { label: 'Target step for result rows' }),
   rowFields: list('result_rows_field', passedField, { label: 'Expected layout for result rows' }),
   filesTarget: targetStep('result_files_target_step', { label: 'Target step for result files information' }),

@@ -8,6 +8,7 @@ import {
   newField,
   onlyIf,
   secret,
+  usedIf,
   type Schema,
   type SettingsOf,
   type Step,
@@ -36,7 +37,7 @@ import { validText } from '../invalid-bytes.js';
 import { requireNamed, textReader } from './fields.js';
 
 export const callSettings = {
-  url: expanded('url', { label: 'URL' }),
+  url: usedIf(({ urlField }: { urlField?: unknown }) => urlField === undefined, expanded('url', { label: 'URL' })),
   urlField: onlyIf(
     flag('urlInField', { label: 'Accept URL from field' }),
     expandedField('urlField', { label: 'URL field name' }),

@@ -64,9 +64,11 @@ export function verifyLdap({ protocol, trustStore }: Settings): void {
 
 const hostOf = ({ host }: Settings): string => host.replace(/^ldaps?:\/\//, '');
 
+export const searchScopes = { object: 'base', onelevel: 'one', subtree: 'sub' } as const;
+
 export const ldapUrl = (settings: Settings): string => `ldap://${hostOf(settings)}:${settings.port}`;
 
-export async function connectLdap(settings: Settings, step: Step): Promise<LdapConnection> {
+export async function connectLdap(settings: Settings, step: Pick<Step, 'signal' | 'onClose'>): Promise<LdapConnection> {
   const { port, protocol, trustStore, login } = settings;
   const server = {
     host: hostOf(settings),

@@ -28,13 +28,17 @@ export const sftpSettings = {
     }),
   ),
   compression: choice('compression', ['none', 'zlib'], { label: 'Compression' }),
-  proxy: group('', {
-    kind: choice('proxyType', ['HTTP', 'SOCKS5'], { label: 'Proxy type' }),
-    host: expanded('proxyHost', { label: 'Proxy host' }),
-    port: integer('proxyPort', { label: 'Proxy port', default: 0 }),
-    user: expanded('proxyUsername', { label: 'Proxy username' }),
-    password: secret('proxyPassword', { label: 'Proxy password' }),
-  }),
+  proxy: group(
+    '',
+    {
+      kind: choice('proxyType', ['HTTP', 'SOCKS5'], { label: 'Proxy type' }),
+      host: expanded('proxyHost', { label: 'Proxy host' }),
+      port: integer('proxyPort', { label: 'Proxy port', default: 0 }),
+      user: expanded('proxyUsername', { label: 'Proxy username' }),
+      password: secret('proxyPassword', { label: 'Proxy password' }),
+    },
+    { label: 'Proxy' },
+  ),
 } satisfies Schema;
 
 export function connectSftp(settings: SettingsOf<typeof sftpSettings>, signal: AbortSignal): Promise<RemoteFolder> {

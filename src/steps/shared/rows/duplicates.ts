@@ -1,4 +1,4 @@
-import { expanded, flag, type SettingsOf, type Step } from '../../../sdk/index.js';
+import { expanded, flag, usedIf, type SettingsOf, type Step } from '../../../sdk/index.js';
 import { namesOf } from '../../../values/names.js';
 import type { Row } from '../../../values/value.js';
 import { type Names } from '../flows.js';
@@ -8,7 +8,10 @@ export const duplicateSettings = {
     label: 'Redirect duplicate row',
     about: 'Sends duplicates to the error hop.',
   }),
-  errorDescription: expanded('error_description', { label: 'Error description' }),
+  errorDescription: usedIf(
+    ({ rejectsDuplicates }: { rejectsDuplicates: boolean }) => rejectsDuplicates,
+    expanded('error_description', { label: 'Error description' }),
+  ),
 };
 
 /** Gives a function that sends a duplicate to the error hop, or undefined if the step is not set to do that. */

@@ -13,6 +13,7 @@ import {
   path,
   required,
   text,
+  usedIf,
   type Setting,
   type SettingsOf,
 } from '../../../sdk/index.js';
@@ -98,17 +99,32 @@ export const inputSettings = {
     inject: 'FILE_FORMAT',
     about: 'The kind of line end.',
   }),
-  unit: choice('length', ['Characters', 'Bytes'], {
-    label: 'Length',
-    otherwise: 'Bytes',
-    inject: 'LENGTH',
-    about: 'Whether the positions and lengths in a fixed-width file count characters or bytes.',
-  }),
-  separator: expanded('separator', { label: 'Separator', inject: 'SEPARATOR' }),
-  enclosure: expanded('enclosure', { label: 'Enclosure', inject: 'ENCLOSURE' }),
-  escape: expanded('escapechar', { label: 'Escape', inject: 'ESCAPE_CHAR' }),
+  unit: usedIf(
+    ({ fileType }: { fileType: string }) => fileType === 'Fixed',
+    choice('length', ['Characters', 'Bytes'], {
+      label: 'Length',
+      otherwise: 'Bytes',
+      inject: 'LENGTH',
+      about: 'Whether the positions and lengths in a fixed-width file count characters or bytes.',
+    }),
+  ),
+  separator: usedIf(
+    ({ fileType }: { fileType: string }) => fileType === 'CSV',
+    expanded('separator', { label: 'Separator', inject: 'SEPARATOR' }),
+  ),
+  enclosure: usedIf(
+    ({ fileType }: { fileType: string }) => fileType === 'CSV',
+    expanded('enclosure', { label: 'Enclosure', inject: 'ENCLOSURE' }),
+  ),
+  escape: usedIf(
+    ({ fileType }: { fileType: string }) => fileType === 'CSV',
+    expanded('escapechar', { label: 'Escape', inject: 'ESCAPE_CHAR' }),
+  ),
   hasHeader: flag('header', { label: 'Header', inject: 'HEADER_PRESENT' }),
-  headerLines: integer('nr_headerlines', { label: 'Number of header lines', default: 1, inject: 'NR_HEADER_LINES' }),
+  headerLines: usedIf(
+    ({ hasHeader }: { hasHeader: boolean }) => hasHeader,
+    integer('nr_headerlines', { label: 'Number of header lines', default: 1, inject: 'NR_HEADER_LINES' }),
+  ),
   footerLines: onlyIf(
     flag('footer', { label: 'Footer', inject: 'HAS_FOOTER' }),
     integer('nr_footerlines', { label: 'Number of footer lines', default: 1, inject: 'NR_FOOTER_LINES' }),
@@ -121,27 +137,27 @@ export const inputSettings = {
     flag('layout_paged', { label: 'Paged layout (printout)', inject: 'HAS_PAGED_LAYOUT' }),
     integer('nr_lines_per_page', { label: 'Number of lines per page', default: 1, inject: 'NR_LINES_PER_PAGE' }),
   ),
-  documentHeaderLines: integer('nr_lines_doc_header', {
-    label: 'Document header lines',
-    default: 1,
-    inject: 'NR_DOC_HEADER_LINES',
-  }),
+  documentHeaderLines: usedIf(
+    ({ pageLines }: { pageLines?: unknown }) => pageLines !== undefined,
+    integer('nr_lines_doc_header', {
+      label: 'Document header lines',
+      default: 1,
+      inject: 'NR_DOC_HEADER_LINES',
+    }),
+  ),
   skipsEmptyLines: flag('noempty', { label: 'No empty rows', default: true, inject: 'NO_EMPTY_LINES' }),
   filters: list('filters/filter', filterSettings, { label: 'Filters' }),
-  oldFilter: group(
-    '',
-    {
-      marker: text('filter', {
-        label: 'Old-style filter',
-        about: 'Old files set this. They have only one filter, whose tags are beside the other settings.',
-      }),
-      text: expanded('filter_string', { label: 'Filter string' }),
-      position: integer('filter_position', { label: 'Filter position' }),
-      endsFile: flag('filter_is_last_line', { label: 'Stop on filter' }),
-      isPositive: flag('filter_is_positive', { label: 'Positive match' }),
-    },
-    { isLegacy: true },
-  ),
+  oldFilter: group('', {
+    marker: text('filter', {
+      label: 'Old-style filter',
+      about: 'Old files set this. They have only one filter, whose tags are beside the other settings.',
+      isLegacy: true,
+    }),
+    text: expanded('filter_string', { label: 'Filter string', isLegacy: true }),
+    position: integer('filter_position', { label: 'Filter position', isLegacy: true }),
+    endsFile: flag('filter_is_last_line', { label: 'Stop on filter', isLegacy: true }),
+    isPositive: flag('filter_is_positive', { label: 'Positive match', isLegacy: true }),
+  }),
   limit: integer('limit', {
     label: 'Limit',
     default: 0,
@@ -170,7 +186,10 @@ export const inputSettings = {
     flag('rownum', { label: 'Rownum in output', inject: 'INCLUDE_ROW_NUMBER' }),
     newField('rownum_field', { label: 'Rownum fieldname', inject: 'ROW_NUMBER_FIELD' }),
   ),
-  numbersByFile: flag('rownumByFile', { label: 'Rownum by file', inject: 'ROW_NUMBER_BY_FILE' }),
+  numbersByFile: usedIf(
+    ({ rowNumberField }: { rowNumberField?: unknown }) => rowNumberField !== undefined,
+    flag('rownumByFile', { label: 'Rownum by file', inject: 'ROW_NUMBER_BY_FILE' }),
+  ),
   fileFields: group(
     '',
     injectable(fileFieldSettings, {
@@ -183,6 +202,7 @@ export const inputSettings = {
       url: 'FILE_URI_FIELDNAME',
       rootUrl: 'FILE_ROOT_URI_FIELDNAME',
     }),
+    { label: 'Additional output fields' },
   ),
   ignoredErrors: onlyIf(
     flag('error_ignored', { label: 'Ignore errors', inject: 'IGNORE_ERRORS' }),

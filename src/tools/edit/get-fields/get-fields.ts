@@ -2,6 +2,7 @@
 import type { FieldFact, FieldSource, GetFields, NewValue, Schema, SettingsScope } from '../../../document/settings.js';
 import { settingsByTag, settingWithTag, writtenValue } from '../../../document/settings/written.js';
 import { element, find } from '../../../document/xml.js';
+import { importOptional } from '../../../io/optional-packages.js';
 import { catalogFor } from '../../../planner/context.js';
 import { sameName } from '../../../values/names.js';
 import type { FoundField, GetFieldsRequest, Source, SourceRequest } from './source.js';
@@ -17,6 +18,16 @@ const sources: Record<FieldSource, () => Promise<Source>> = {
   'sheet names': async () => (await import('./workbooks.js')).sheetNames,
   JSON: async () => (await import('./json.js')).jsonFields,
   XML: async () => (await import('./xml.js')).xmlFields,
+  selection: async () => (await import('./layouts.js')).selectedFields,
+  'fixed file': async () => (await import('./text-files.js')).fixedFileFields,
+  'S3 file': async () => (await import('./text-files.js')).s3CsvFields,
+  YAML: async () => (await import('./records.js')).yamlFields,
+  LDIF: async () => (await import('./records.js')).ldifFields,
+  LDAP: async () => (await import('./records.js')).ldapFields,
+  Access: async () => (await import('./schemas.js')).accessColumns,
+  Parquet: async () => (await import('./schemas.js')).parquetFields,
+  Avro: async () => (await import('./schemas.js')).avroFields,
+  MongoDB: async () => (await importOptional(['mongodb'], () => import('./mongodb.js'))).mongoFields,
   script: async () => (await import('./script.js')).scriptVariables,
   choices: async () => (await import('./declared.js')).choices,
   parameters: async () => (await import('./declared.js')).childParameters,

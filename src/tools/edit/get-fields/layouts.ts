@@ -7,6 +7,7 @@ import { planLayouts } from '../../../planner/layouts.js';
 import { referencesIn } from '../../../project/variables.js';
 import { defaultMask, type Field } from '../../../values/field.js';
 import type { Layout } from '../../../values/layout.js';
+import { sameName } from '../../../values/names.js';
 import type { FoundField, SourceRequest } from './source.js';
 
 function described({ name, type, mask, currency, decimal, grouping, length, precision }: Field): FoundField {
@@ -16,7 +17,7 @@ function described({ name, type, mask, currency, decimal, grouping, length, prec
 const unknownFields = (whose: string): Error =>
   new Error(`The fields of ${whose} are not known yet. Mend what is wrong in the steps before this one.`);
 
-async function layoutOfStep(request: SourceRequest, tag: string): Promise<Layout> {
+async function layoutOfStep(request: SourceRequest<unknown>, tag: string): Promise<Layout> {
   const { context, definition, node, variables } = request;
   const name = request.valueOf<string>((_, each) => each === tag) ?? '';
   const from = definition.kind === 'transformation' && stepNamed(definition, name);
@@ -28,7 +29,7 @@ async function layoutOfStep(request: SourceRequest, tag: string): Promise<Layout
   return layout;
 }
 
-export async function inputFields(request: SourceRequest): Promise<FoundField[]> {
+export async function inputFields(request: SourceRequest<unknown>): Promise<FoundField[]> {
   const { definition, node, wanted, input } = request;
   if (wanted.of) return (await layoutOfStep(request, wanted.of)).fields.map(described);
   if (input?.size) return input.fields.map(described);
@@ -50,4 +51,21 @@ export async function tableColumns(request: SourceRequest): Promise<FoundField[]
   const fields = await request.context.describer?.query(connection, `SELECT * FROM ${quoted}`);
   if (!fields) throw new Error(`The connection "${connection.name}" cannot describe the table ${quoted}.`);
   return fields.map(described);
+}
+
+interface Selection {
+  selected: { name: string; rename: string }[];
+  selectsUnspecified: boolean;
+  removed: { name: string }[];
+}
+
+/** The incoming fields under the names that Select values has given them, less those that it has removed. */
+export async function selectedFields(request: SourceRequest<Selection>): Promise<FoundField[]> {
+  const { selected, selectsUnspecified, removed } = request.settings;
+  const isAmong = (items: { name: string }[], name: string): boolean => items.some((each) => sameName(each.name, name));
+  const incoming = !selected.length || selectsUnspecified ? await inputFields(request) : [];
+  return [
+    ...selected.map(({ name, rename }) => ({ name: rename || name })),
+    ...incoming.filter(({ name }) => !isAmong(selected, name)),
+  ].filter(({ name }) => !isAmong(removed, name));
 }

@@ -40,6 +40,14 @@ export interface SourceRequest<Settings = never> extends GetFieldsRequest {
 
 export type Source = (request: SourceRequest) => FoundField[] | Promise<FoundField[]>;
 
+/** The values that some records have for each key, in the order in which the keys first come. */
+export function columnsOf<Key, Value>(records: readonly Iterable<readonly [Key, Value]>[]): Map<Key, Value[]> {
+  const columns = new Map<Key, Value[]>();
+  for (const record of records)
+    for (const [key, value] of record) if (!columns.get(key)?.push(value)) columns.set(key, [value]);
+  return columns;
+}
+
 /** Numbers the later ones of equal names, and names those that have none by their place, as Spoon does. */
 export function withUniqueNames(fields: readonly FoundField[]): FoundField[] {
   const given = fields.map(({ name }, index) => name.trim() || `Field_${String(index).padStart(3, '0')}`);

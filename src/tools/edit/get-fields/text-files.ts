@@ -5,9 +5,10 @@ import { delimitedSplitter, type EscapedDelimiters } from '../../../formats/deli
 import { OPEN_ENCLOSURE } from '../../../formats/delimited/record-scanner.js';
 import { LineSelector } from '../../../formats/lines/line-selector.js';
 import type { FileSystem } from '../../../io/file-system/file-system.js';
-import type { InputFile } from '../../../io/file-system/input-file.js';
+import { readChunks, type InputFile } from '../../../io/file-system/input-file.js';
 import { zipEntries } from '../../../io/streams/archive.js';
 import type { Chunks } from '../../../io/streams/chunks.js';
+import { filesWithKeys, objectUrl } from '../../../steps/shared/s3-keys.js';
 import type { CsvSettings } from '../../../steps/shared/text/csv-file.js';
 import type { InputSettings } from '../../../steps/shared/text/input-settings.js';
 import { lineOptions } from '../../../steps/shared/text/line-reading.js';
@@ -55,8 +56,14 @@ function delimitedFields(header: string | undefined, records: string[], delimite
   return withUniqueNames(names.map((name, index) => ({ name, ...proposalFor(columnAt(index), prefersPoint) })));
 }
 
+interface Place {
+  name?: string;
+  position: number;
+  length: number;
+}
+
 /** Each field starts after a position that is blank in every line, and reaches to the next field. */
-function columnsBetweenBlanks(lines: string[]): { position: number; length: number }[] {
+function columnsBetweenBlanks(lines: string[]): Place[] {
   const width = lines.reduce((most, { length }) => Math.max(most, length), 0);
   const isBlank = Array.from({ length: width }, (_, at) => lines.every((line) => !line.charAt(at).trim()));
   const starts = [...isBlank.keys()].filter((at) => !isBlank[at] && (at === 0 || isBlank[at - 1])).with(0, 0);
@@ -64,27 +71,36 @@ function columnsBetweenBlanks(lines: string[]): { position: number; length: numb
 }
 
 /** Fields that have their positions keep those and their names, and get only their types. */
-function fixedFields(header: string | undefined, records: string[], { fields, unit }: InputSettings): FoundField[] {
+function fixedFields(
+  header: string | undefined,
+  records: string[],
+  placed: Place[],
+  countsBytes: boolean,
+): FoundField[] {
   const lines = [header ?? '', ...records];
   if (!records.some((line) => line.trim())) throw new Error('The settings leave no line of it to read.');
-  if (unit === 'Bytes' && lines.some((line) => /[^\0-\x7f]/.test(line)))
+  if (countsBytes && lines.some((line) => /[^\0-\x7f]/.test(line)))
     throw new Error('Positions in bytes cannot be proposed for text that is not ASCII.');
-  const placed = fields.filter(({ position, length }) => position >= 0 && length > 0);
-  const columns: { name?: string; position: number; length: number }[] = placed.length
-    ? placed
-    : columnsBetweenBlanks(lines);
+  const columns = placed.length ? placed : columnsBetweenBlanks(lines);
   return withUniqueNames(
     columns.map(({ name, position, length }) => {
       const [title, ...cells] = lines.map((line) => line.slice(position, position + length));
-      return { name: name ?? title, ...proposalFor(cells), position, length, trim: 'both' };
+      return { name: name ?? title, ...proposalFor(cells), position, length, width: length, trim: 'both' };
     }),
   );
 }
 
-export async function csvFields({ context, settings }: SourceRequest<CsvSettings>): Promise<FoundField[]> {
-  const { separator, enclosure, hasHeader, encoding } = settings;
+export const csvFields = ({ context, settings }: SourceRequest<CsvSettings>): Promise<FoundField[]> =>
+  fieldsOfCsv(context.files, settings.file, settings);
+
+async function fieldsOfCsv(
+  files: FileSystem,
+  name: string,
+  settings: Omit<CsvSettings, 'encoding'> & { encoding?: string },
+): Promise<FoundField[]> {
+  const { separator, enclosure, hasHeader, encoding = '' } = settings;
   if (!separator) throw new Error('Give the delimiter first.');
-  const file = await firstFile(context.files, [{ name: settings.file }]);
+  const file = await firstFile(files, [{ name }]);
   return sampling(file, async () => {
     const delimiters = { separator, enclosure, escape: '' };
     const records = recordsOf(await sampleOf(await unpackedChunks(file), encoding), delimiters);
@@ -118,6 +134,33 @@ export async function textFileFields({ context, settings }: SourceRequest<InputS
       if (record) records.push(record.text);
     }
     const header = selector.header?.text;
-    return isDelimited ? delimitedFields(header, records, settings) : fixedFields(header, records, settings);
+    const placed = settings.fields.filter(({ position, length }) => position >= 0 && length > 0);
+    return isDelimited
+      ? delimitedFields(header, records, settings)
+      : fixedFields(header, records, placed, settings.unit === 'Bytes');
   });
+}
+
+interface FixedSettings {
+  file: string;
+  encoding: string;
+  hasHeader: boolean;
+  hasLineEnds: boolean;
+}
+
+export async function fixedFileFields({ context, settings }: SourceRequest<FixedSettings>): Promise<FoundField[]> {
+  if (!settings.hasLineEnds) throw new Error('Widths can be proposed only for a file that has line feeds.');
+  const file = await firstFile(context.files, [{ name: settings.file }]);
+  return sampling(file, async () => {
+    const lines = linesOf(await sampleOf(readChunks(file), settings.encoding));
+    return fixedFields(settings.hasHeader ? lines.shift() : undefined, lines, [], true);
+  });
+}
+
+type S3Settings = CsvSettings & Parameters<typeof filesWithKeys>[0] & { bucket: string };
+
+export function s3CsvFields({ context, settings }: SourceRequest<S3Settings>): Promise<FoundField[]> {
+  const { bucket, file: key } = settings;
+  if (!bucket || !key) throw new Error('Name the bucket and the file first.');
+  return fieldsOfCsv(filesWithKeys(settings, context), objectUrl(bucket, key), settings);
 }

@@ -4,7 +4,7 @@ import { openWorkbook } from '../../../formats/excel/open-workbook.js';
 import type { FileSelection } from '../../../io/file-system/listing.js';
 import { sameName } from '../../../values/names.js';
 import { dateProposal, PLAIN_NUMBER_MASK, textProposal, type Proposal } from './proposal.js';
-import { firstFile, SAMPLE_ROWS, sampling } from './sample.js';
+import { firstFile, SAMPLE_ROWS, sampling, withLifetime } from './sample.js';
 import { withUniqueNames, type FoundField, type SourceRequest } from './source.js';
 
 interface WorkbookSettings {
@@ -24,13 +24,9 @@ async function withWorkbook(
 ): Promise<FoundField[]> {
   const { files, engine, password } = settings;
   const file = await firstFile(context.files, files);
-  const cleanUps: (() => void)[] = [];
-  try {
-    const onClose = (cleanUp: () => void): void => void cleanUps.push(cleanUp);
-    return await sampling(file, async () => use(await openWorkbook(file, { engine, password, onClose })));
-  } finally {
-    for (const cleanUp of cleanUps) cleanUp();
-  }
+  return withLifetime(({ onClose }) =>
+    sampling(file, async () => use(await openWorkbook(file, { engine, password, onClose }))),
+  );
 }
 
 export const sheetNames = (request: SourceRequest<WorkbookSettings>): Promise<FoundField[]> =>
