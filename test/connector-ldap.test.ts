@@ -198,6 +198,9 @@ test('a preview deletes no entry', async () => {
 });
 
 test('Get fields gives the attributes of the first entries', async () => {
-  const { kinds } = await ask(ktr([input([], { name: 'it', searchbase: `cn=ann,${SUFFIX}`, searchScope: 'object' })]), 'fields/field');
+  const { kinds } = await ask(
+    ktr([input([], { name: 'it', searchbase: `cn=ann,${SUFFIX}`, searchScope: 'object' })]),
+    'fields/field',
+  );
   expect(kinds).toEqual(expect.arrayContaining(['dn:String', 'mail:String', 'jpegphoto:Binary']));
 });

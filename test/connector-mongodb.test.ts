@@ -417,10 +417,24 @@ test('any document comes back from its JSON with the same bytes', () => {
 });
 
 test('Get fields gives the paths of the first documents, and runs no pipeline that writes', async () => {
-  const collection = await collectionOf([{ _id: 1, at: { x: 1 }, tags: ['a', 'b'] }, { _id: 2, at: { x: 1.5 }, ok: true }]);
-  const asking = (settings) => ask(ktr([input(collection, { name: 'it', output_json: false, ...settings })]), 'mongo_fields/mongo_field');
+  const collection = await collectionOf([
+    { _id: 1, at: { x: 1 }, tags: ['a', 'b'] },
+    { _id: 2, at: { x: 1.5 }, ok: true },
+  ]);
+  const asking = (settings) =>
+    ask(ktr([input(collection, { name: 'it', output_json: false, ...settings })]), 'mongo_fields/mongo_field');
   const { items, rows } = await asking({});
-  expect(items.map(({ field_path, field_type }) => `${field_path}:${field_type}`)).toEqual(['$._id:Integer', '$.at.x:Number', '$.tags[0]:String', '$.ok:Boolean']);
-  expect(await rows()).toEqual([['1', 1, 'a', null], ['2', 1.5, null, true]]);
-  await expect(asking({ query_is_pipeline: true, json_query: '{$out: "copy"}' })).rejects.toThrow('A pipeline that writes');
+  expect(items.map(({ field_path, field_type }) => `${field_path}:${field_type}`)).toEqual([
+    '$._id:Integer',
+    '$.at.x:Number',
+    '$.tags[0]:String',
+    '$.ok:Boolean',
+  ]);
+  expect(await rows()).toEqual([
+    ['1', 1, 'a', null],
+    ['2', 1.5, null, true],
+  ]);
+  await expect(asking({ query_is_pipeline: true, json_query: '{$out: "copy"}' })).rejects.toThrow(
+    'A pipeline that writes',
+  );
 });

@@ -279,34 +279,53 @@ describe('an XML file', () => {
 });
 
 test('a fixed file gives widths, unless its text is not ASCII', async () => {
-  const fixed = (content) => fromFile({ type: 'FixedInput', filename: listed.name, header: true, line_feed: true }, content);
-  expect(await (await fixed('id name\n 1 Al  \n22 Bo  \n')).rows()).toEqual([['1', 'Al'], ['22', 'Bo']]);
+  const fixed = (content) =>
+    fromFile({ type: 'FixedInput', filename: listed.name, header: true, line_feed: true }, content);
+  expect(await (await fixed('id name\n 1 Al  \n22 Bo  \n')).rows()).toEqual([
+    ['1', 'Al'],
+    ['22', 'Bo'],
+  ]);
   await expect(fixed('a\né\n')).rejects.toThrow('not ASCII');
 });
 
 test('YAML, LDIF and Access files give their keys and columns', async () => {
-  const yaml = await fromFile({ type: 'YamlInput', file: listed }, '- { n: 1, x: 1, s: "01" }\n- { x: 1.5, ok: true }\n');
+  const yaml = await fromFile(
+    { type: 'YamlInput', file: listed },
+    '- { n: 1, x: 1, s: "01" }\n- { x: 1.5, ok: true }\n',
+  );
   expect(yaml.kinds).toEqual(['x:Number', 'n:Integer', 's:String', 'ok:Boolean']);
-  expect(await yaml.rows()).toEqual([[1, '1', '01', null], [1.5, null, null, true]]);
+  expect(await yaml.rows()).toEqual([
+    [1, '1', '01', null],
+    [1.5, null, null, true],
+  ]);
 
   const ldif = await fromFile({ type: 'LDIFInput', file: listed }, 'dn: cn=a\nsn: A\n\ndn: cn=b\nphoto:: /wo=\n');
   expect(ldif.kinds).toEqual(['sn:String', 'photo:Binary']);
   expect((await ldif.rows())[0]).toEqual(['A', null]);
 
-  const access = (table_name) => fromFile({ type: 'AccessInput', file: listed, table_name }, accessFile('T', ['id:long', 'a:text'], [[1, 'x']]));
+  const access = (table_name) =>
+    fromFile({ type: 'AccessInput', file: listed, table_name }, accessFile('T', ['id:long', 'a:text'], [[1, 'x']]));
   expect(await (await access('T')).rows()).toEqual([['1', 'x']]);
   await expect(access('')).rejects.toThrow('It has: T.');
 });
 
 describe('a file with a schema', () => {
-  const data = grid('data', ['id:Integer', 'name', 'sum:Number', 'at:Timestamp'], [['1', 'a', '1.5', '2024-02-29 10:00:00.123']]);
+  const data = grid(
+    'data',
+    ['id:Integer', 'name', 'sum:Number', 'at:Timestamp'],
+    [['1', 'a', '1.5', '2024-02-29 10:00:00.123']],
+  );
 
   test.each([
     ['ParquetOutput', 'out.parquet', (name) => ({ type: 'ParquetInput', file: { name } })],
     ['AvroOutput', 'out.avro', (dataLocation) => ({ type: 'AvroInputNew', dataLocation })],
   ])('that %s has written is read back, with the fields that both steps get', async (type, file, reader) => {
     const filename = `\${DIR}/data/${file}`;
-    const written = await ask(ktr([data, { name: 'it', type, filename, namespace: 'n', recordName: 'r' }]), 'fields/field');
+    const written = await ask(
+      ktr([data, { name: 'it', type, filename, namespace: 'n', recordName: 'r' }]),
+      'fields/field',
+      { 'data/_SUCCESS': '' },
+    );
     const rows = await written.rows();
     const read = await ask(ktr([{ name: 'it', ...reader('${DIR}/data') }]), 'fields/field', {}, written.folder);
     expect(read.kinds).toEqual(['id:Integer', 'name:String', 'sum:Number', 'at:Timestamp']);
@@ -314,10 +333,26 @@ describe('a file with a schema', () => {
   });
 
   test('may be an Avro schema, with records, arrays and unions', async () => {
-    const inner = { type: 'record', name: 'i', fields: [{ name: 'day', type: { type: 'int', logicalType: 'date' } }, { name: 'next', type: ['null', 'i'] }] };
-    const fields = [{ name: 'a', type: { type: 'array', items: inner } }, { name: 'b', type: ['null', 'long', 'string'] }];
-    const { items } = await fromFile({ type: 'AvroInputNew', schemaLocation: listed.name }, JSON.stringify({ type: 'record', name: 'r', fields }));
-    expect(items).toEqual([{ name: 'a_day', path: '$.a[0].day', type: 'Date' }, { name: 'b', path: '$.b', type: 'String' }]);
+    const inner = {
+      type: 'record',
+      name: 'i',
+      fields: [
+        { name: 'day', type: { type: 'int', logicalType: 'date' } },
+        { name: 'next', type: ['null', 'i'] },
+      ],
+    };
+    const fields = [
+      { name: 'a', type: { type: 'array', items: inner } },
+      { name: 'b', type: ['null', 'long', 'string'] },
+    ];
+    const { items } = await fromFile(
+      { type: 'AvroInputNew', schemaLocation: listed.name },
+      JSON.stringify({ type: 'record', name: 'r', fields }),
+    );
+    expect(items).toEqual([
+      { name: 'a_day', path: '$.a[0].day', type: 'Date' },
+      { name: 'b', path: '$.b', type: 'String' },
+    ]);
   });
 });
 

@@ -37,4 +37,3 @@ export async function ask(source, listTag, files = {}, folder = scratch(files)) 
   const kinds = items.map(({ name, type, format }) => [name, type, format].filter(Boolean).join(':'));
   return { items, kinds, rows, folder };
 }
-

@@ -56,7 +56,10 @@ interface KeySetting {
 }
 
 /** Of Kettle's steps, only Update and Insert / update have the comparator `= ~NULL`. */
-export const keySettings = ([name, column, operator, secondName]: Keys = [], offersNullSafe = false): Setting<KeySetting[]> =>
+export const keySettings = (
+  [name, column, operator, secondName]: Keys = [],
+  offersNullSafe = false,
+): Setting<KeySetting[]> =>
   list(
     'lookup/key',
     {
@@ -65,7 +68,11 @@ export const keySettings = ([name, column, operator, secondName]: Keys = [], off
         required(fieldName('name', { label: 'Stream field1', inject: name })),
       ),
       column: required(text('field', { label: 'Table field', inject: column, names: 'column' })),
-      operator: choice('condition', operators, { label: 'Comparator', inject: operator, suggestions: operators.filter((each) => offersNullSafe || each !== '= ~NULL') }),
+      operator: choice('condition', operators, {
+        label: 'Comparator',
+        inject: operator,
+        suggestions: operators.filter((each) => offersNullSafe || each !== '= ~NULL'),
+      }),
       secondName: usedIf(
         ({ operator }: KeySetting) => operator === 'BETWEEN',
         required(

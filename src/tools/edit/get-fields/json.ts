@@ -5,7 +5,7 @@ import { readChunks } from '../../../io/file-system/input-file.js';
 import type { FileSelection } from '../../../io/file-system/listing.js';
 import { Decimal } from '../../../values/decimal.js';
 import { parseLong } from '../../../values/long.js';
-import { dateProposal, textProposal, type Proposal } from './proposal.js';
+import { dateProposal, TEXT, type Proposal } from './proposal.js';
 import { firstFile, SAMPLE_ROWS, sampleOf, sampling, TOO_LONG, type Sample } from './sample.js';
 import { withUniqueNames, type FoundField, type SourceRequest } from './source.js';
 
@@ -57,12 +57,11 @@ function listsIn(value: Json, path: string): Records[] {
 function proposalOfValues(all: Json[]): Proposal {
   const values = all.filter((value) => value !== null);
   const texts = values.map((value) => (typeof value === 'string' ? value : jsonText(value)));
-  if (!values.length) return { type: 'String' };
+  if (!values.length) return TEXT;
   if (values.every((value) => typeof value === 'boolean')) return { type: 'Boolean' };
   // Digits in quotes are text, since the document could have had a number.
-  if (values.every((value) => typeof value === 'string'))
-    return dateProposal(texts.filter(Boolean)) ?? textProposal(texts);
-  if (!values.every((value) => typeof value === 'number' || value instanceof JsonNumber)) return { type: 'String' };
+  if (values.every((value) => typeof value === 'string')) return dateProposal(texts.filter(Boolean)) ?? TEXT;
+  if (!values.every((value) => typeof value === 'number' || value instanceof JsonNumber)) return TEXT;
   if (texts.every((text) => parseLong(text) !== undefined)) return { type: 'Integer' };
   const fitsDouble = (text: string): boolean => {
     const exact = Decimal.parse(text);

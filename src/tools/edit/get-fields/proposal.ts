@@ -10,7 +10,7 @@ import type { FoundField } from './source.js';
 export type Proposal = Omit<FoundField, 'name'> & { type: ValueType };
 
 /** A double keeps any number with this many digits. */
-export const SAFE_DIGITS = 15;
+const SAFE_DIGITS = 15;
 const LONG_DIGITS = 18;
 
 /** Writes a number without trailing zeros, and with all the decimals that a double has. */
@@ -108,19 +108,17 @@ function eitherNumberProposal(texts: readonly string[], prefersPoint: boolean): 
   return prefersPoint || !texts.some((text) => /[.,]/.test(text)) ? withPoint : undefined;
 }
 
-export const textProposal = (texts: readonly string[]): Proposal => ({
-  type: 'String',
-  length: largest(texts.map(({ length }) => length)) || undefined,
-});
+/** It has no length, since a text output would cut longer values to that of the sample, and pad shorter ones. */
+export const TEXT: Proposal = { type: 'String' };
 
 /** With `prefersPoint`, a number that can be read with a decimal point is read so. */
 export function proposalFor(cells: readonly string[], prefersPoint = false): Proposal {
   const distinct = [...new Set(cells)].filter(Boolean);
   const texts = distinct.map((text) => text.replace(/^ +| +$/g, '')).filter(Boolean);
-  if (!texts.length) return textProposal(distinct);
+  if (!texts.length) return TEXT;
   const typed: Proposal | undefined = texts.every((text) => /^(y|n|true|false)$/i.test(text))
     ? { type: 'Boolean' }
     : (eitherNumberProposal(texts, prefersPoint) ?? dateProposal(texts));
-  if (!typed) return textProposal(distinct);
+  if (!typed) return TEXT;
   return distinct.some((text) => /^ | $/.test(text)) ? { ...typed, trim: 'both' } : typed;
 }

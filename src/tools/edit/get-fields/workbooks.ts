@@ -3,7 +3,7 @@ import type { SheetRow, WorkbookReader } from '../../../formats/excel/cells.js';
 import { openWorkbook } from '../../../formats/excel/open-workbook.js';
 import type { FileSelection } from '../../../io/file-system/listing.js';
 import { sameName } from '../../../values/names.js';
-import { dateProposal, PLAIN_NUMBER_MASK, textProposal, type Proposal } from './proposal.js';
+import { dateProposal, PLAIN_NUMBER_MASK, TEXT, type Proposal } from './proposal.js';
 import { firstFile, SAMPLE_ROWS, sampling, withLifetime } from './sample.js';
 import { withUniqueNames, type FoundField, type SourceRequest } from './source.js';
 
@@ -44,7 +44,7 @@ function proposalOfCells(cells: Cell[]): Proposal {
   if (isOnly('number')) return { type: 'Number', ...numbers };
   if (isOnly('number', 'bigint')) return { type: 'BigNumber', ...numbers };
   const texts = cells.filter((cell) => typeof cell === 'string');
-  if (isOnly('string')) return dateProposal(texts) ?? textProposal(texts);
+  if (isOnly('string')) return dateProposal(texts) ?? TEXT;
   return { type: 'String', ...(isOnly('string', 'number', 'bigint') && numbers) };
 }
 
