@@ -140,7 +140,7 @@ describe('a new step or entry', () => {
 
   test('has its flags in the only spelling that Kettle reads', () => {
     const sql = edited('SQL', (editor) => editor.set('sendOneStatement', true), { kind: 'job' });
-    const select = edited('SelectValues', (editor) => editor.add('fields/meta', { date_format_lenient: true }));
+    const select = edited('SelectValues', (editor) => editor.add('fields/meta', { date_format_lenient: 'Y' }));
     expect([textAt(sql, 'sendOneStatement'), textAt(select, 'fields/meta/date_format_lenient')]).toEqual(['T', 'true']);
   });
 });

@@ -40,6 +40,7 @@ function scalar<T>(
 }
 
 function textOf(value: NewValue, tag: string, oldText: string, { spelling }: SettingNotes): string {
+  if (spelling && (value === 'Y' || value === 'N')) return spelling[value === 'Y' ? 0 : 1];
   if (typeof value === 'string' || typeof value === 'number') return String(value);
   if (typeof value !== 'boolean') throw new Error(`The setting "${tag}" takes a text, a number or a Boolean.`);
   if (spelling) return spelling[value ? 0 : 1];

@@ -68,8 +68,6 @@ export interface SettingNotes {
   isLegacy?: boolean;
   /** For a custom setting that is written as an array of objects: the label of each of their keys. */
   columns?: Readonly<Record<string, string>>;
-  /** For such a setting: the key of an object's password, if it has one. */
-  secretIn?: (row: Readonly<Record<string, string>>) => string | undefined;
   /** For a list that "Get fields" can fill. A function gets the settings of the step. */
   getFields?: GetFields | ((settings: never) => GetFields);
 }

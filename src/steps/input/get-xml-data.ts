@@ -117,7 +117,17 @@ export default defineStep({
         },
       ),
     },
-    ['files', 'loopPath', 'isInField', 'sourceField'],
+    [
+      'files',
+      'loopPath',
+      'prunePath',
+      'knowsNamespaces',
+      'ignoresComments',
+      'validates',
+      'usesTokens',
+      'isInField',
+      'sourceField',
+    ],
   ),
   flow: documentFlow,
   // Validation reads the schema that a document names.

@@ -52,7 +52,6 @@ const optionsSetting: Setting<KafkaOptions> = {
   }),
   label: 'Options',
   columns,
-  secretIn: ({ name }) => (isSecretOption(name) ? 'value' : undefined),
 };
 
 export const clusterSettings = {
