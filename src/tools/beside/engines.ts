@@ -3,7 +3,8 @@ import { createRequire } from 'node:module';
 import path from 'node:path';
 import { stringify } from 'dot-properties';
 import { existsLocally, LocalWriter, writeLocalFile } from '../../io/local-files.js';
-import { runProgram } from '../../io/process/program.js';
+import { runProgram, type Command } from '../../io/process/program.js';
+import { scriptCommandLine } from '../../io/process/windows-command.js';
 import { builtInProperties } from '../../project/environment.js';
 import { maskSecrets } from '../../project/secrets.js';
 import { platform } from '../../values/platform.js';
@@ -53,7 +54,7 @@ export function scriptIn(pdiFolder: string, kind: Launch['kind']): string {
   return script;
 }
 
-function commandOf(engine: Engine, { pdiFolder, kind, file, arguments: given }: Launch): string[] {
+function commandOf(engine: Engine, { pdiFolder, kind, file, arguments: given }: Launch): Command {
   const words = [`/file:${file}`, '/level:Basic', '/norep', ...given];
   const own = createRequire(import.meta.url).resolve(kind === 'job' ? '#kitchen' : '#pan');
   if (engine === 'samovar') return [process.execPath, own, ...words];
@@ -61,7 +62,8 @@ function commandOf(engine: Engine, { pdiFolder, kind, file, arguments: given }: 
   if (!isWindows) return [script, ...words];
   const unsafe = [script, ...words].find((word) => /["%^&|<>]/.test(word));
   if (unsafe) throw new Error(`A batch file cannot be given "${unsafe}".`);
-  return ['cmd.exe', '/d', '/c', 'call', script, ...words];
+  // Outside quotes, PDI's batch files split an argument at an equals sign, a comma or a semicolon.
+  return scriptCommandLine(script, words.map((word) => `"${word.replace(/\\+$/, '$&$&')}"`), false);
 }
 
 /** Writes the run's variables to kettle.properties, since a command line would show them. Gives the environment. */
