@@ -56,7 +56,7 @@ async function serve(words, cwd) {
   return { moved, stop };
 }
 
-test.skip("the image's health check passes while its server runs, without a login", async () => {
+test("the image's health check passes while its server runs, without a login", async () => {
   const cwd = scratch();
   const { moved, stop } = await serve([...wordsOf('ENTRYPOINT'), ...wordsOf('CMD')], cwd);
   expect(await run(moved(wordsOf('HEALTHCHECK')), cwd)).toMatchObject({ code: 0 });

@@ -40,7 +40,7 @@ export async function alertOfLateTask(task: Task, { businessDate, message, page 
     subject: `${task.name} is late for ${businessDate}`,
     message,
     origin: `Sent by samovar on ${hostname()}`,
-    link: linkTo(page, 'Open the task', task),
+    link: linkTo(page, 'Open its page', task),
     record: { task: task.name, file: task.file, businessDate, status: 'late' },
   });
 }

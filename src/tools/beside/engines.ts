@@ -63,7 +63,11 @@ function commandOf(engine: Engine, { pdiFolder, kind, file, arguments: given }: 
   const unsafe = [script, ...words].find((word) => /["%^&|<>]/.test(word));
   if (unsafe) throw new Error(`A batch file cannot be given "${unsafe}".`);
   // Outside quotes, PDI's batch files split an argument at an equals sign, a comma or a semicolon.
-  return scriptCommandLine(script, words.map((word) => `"${word.replace(/\\+$/, '$&$&')}"`), false);
+  return scriptCommandLine(
+    script,
+    words.map((word) => `"${word.replace(/\\+$/, '$&$&')}"`),
+    false,
+  );
 }
 
 /** Writes the run's variables to kettle.properties, since a command line would show them. Gives the environment. */
