@@ -10,7 +10,7 @@ export interface Crossing {
   renames: readonly Rename[];
 }
 
-/** What only a run knows of the ways of its rows. */
+/** What only a run knows: which steps are watched, and how rows pass through mappings. */
 export interface Surroundings {
   isWatched: (step: PlannedStep) => boolean;
   /** Where the input of a step goes, if the step only sends it through a mapping. */

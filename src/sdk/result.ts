@@ -35,7 +35,7 @@ export interface ResultRow {
 }
 
 export interface ResultFile {
-  /** Absolute. */
+  /** The file's absolute path. */
   path: string;
   type: 'GENERAL' | 'LOG' | 'ERRORLINE' | 'ERROR' | 'WARNING';
   /** The step or entry that added it, and that one's transformation or job. */
@@ -73,7 +73,7 @@ export class Result {
   /** Of a job: whether an entry whose role is `work` has succeeded in it. */
   hasWorked = false;
   rows: readonly ResultRow[] = [];
-  /** By path. */
+  /** The result files, by their paths. */
   files = new Map<string, ResultFile>();
 
   copy(): Result {

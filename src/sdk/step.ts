@@ -47,7 +47,7 @@ export interface PureStep {
   readonly hasErrorHop: boolean;
   /** Puts a row out, to be distributed or copied to the next steps. */
   put(row: Row): void;
-  /** The way to one of the next steps alone. */
+  /** The output that leads to only one of the next steps. */
   target(stepName: string): Outlet;
   /** Sends a row down the error hop. It throws if there is none, or if the hop's limits are passed. */
   reject(row: Row, rejection: Rejection): void;

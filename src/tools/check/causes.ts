@@ -76,7 +76,7 @@ export interface Occurrence {
   finding: Finding;
 }
 
-/** The findings that one change would end. */
+/** The findings that one change would resolve. */
 export interface Cause {
   subject: string;
   occurrences: Occurrence[];

@@ -55,7 +55,7 @@ function excuseTemplates(files: Files): void {
 /** For a parent, an invalid child only needs a good one to be supplied, so an unsupported child is worse. */
 const WORST_LAST: Status[] = ['ready', 'needs-setup', 'invalid', 'unsupported'];
 
-/** A file is no readier than those that it runs. */
+/** A file is ready only if the files that it runs are. */
 function inheritStatuses(files: Files): void {
   const own = new Map([...files].map(([file, { findings }]) => [file, statusOf(findings)]));
 

@@ -13,7 +13,7 @@ export interface ReplannedFile {
   definition: Definition;
   inspected: InspectedFile;
   start: RunStart<Runtime>;
-  /** What the SQL of its family creates or alters. */
+  /** What its own SQL, and that of the files that run with it, creates or alters. */
   defined: ReadonlySet<string>;
   databases: Databases | undefined;
 }

@@ -71,7 +71,7 @@ export class SessionStore<Server> implements Store {
     const name = this.#named(path);
     return this.#use((session) =>
       session.makeFolder(name).catch(async (error: unknown) => {
-        // Another step may have been quicker.
+        // Another step may have made the folder in the meantime.
         if (session.isClosed || !(await session.hasFolder(name))) throw error;
       }),
     );

@@ -95,7 +95,7 @@ export class KafkaConsumer {
     return taken;
   }
 
-  /** Has the group go on after these messages. */
+  /** Commits these messages' offsets, so that the consumer group goes on after them. */
   async commit(messages: ReceivedMessage[]): Promise<void> {
     const lasts = [...new Map(messages.map((message) => [partitionKey(message), message])).values()];
     const offsets = lasts.map(({ topic, partition, offset }) => ({

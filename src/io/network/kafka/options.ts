@@ -6,7 +6,7 @@ import { resolveLocalPath } from '../../file-system/file-system.js';
 import { readLocalFile } from '../../local-files.js';
 import { trustedCertificates } from '../trust.js';
 
-/** By name. None is empty. */
+/** The options by name, without those that are empty. */
 export type KafkaOptions = Readonly<Record<string, string>>;
 
 const ANY = /^/;
