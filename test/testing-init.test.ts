@@ -67,7 +67,7 @@ describe('--init', () => {
     const cwd = scratch({ 'a.ktr': ktr([{ ...changes, connection: 'db', position_connection: 'dw' }, write]) });
     const { stdout } = await samovar(cwd, 'test', '--init', 'a.ktr', '--connection', `db=${url}`, '--rows', '2');
     expect(stdout).toContain('1 passed');
-    expect(parse(contentOf(cwd, 'a.test.yaml')).inputs.changes.rows.join(' ')).toBe('1,new 2,new');
+    expect(parse(contentOf(cwd, 'a.test.yaml')).inputs.changes.rows.join(' ')).toBe('1,deleted 1,new');
     expect(await sql("SELECT tablename FROM pg_tables WHERE schemaname = 'public'")).toEqual([['t']]);
   });
 

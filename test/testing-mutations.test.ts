@@ -4,6 +4,7 @@ import { cpSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import path from 'node:path';
 import fc from 'fast-check';
 import { expect, onTestFinished, test, vi } from 'vitest';
+import { parseDocument } from 'yaml';
 import { run } from '../src/index.js';
 import { Survey } from '../src/tools/run/repointing/survey.js';
 import { createRuntime, rootVariables } from '../src/tools/run/launch.js';
@@ -91,10 +92,10 @@ async function writeTest(project, connections, hasOwnDatabases) {
   const file = path.join(folder, project.file);
   const runtime = createRuntime({ connections });
   const start = { runtime, variables: rootVariables(), parameters: project.parameters };
-  const { known, files } = await new Survey().add(runtime.workspace.load(file), start);
+  const { used, files } = await new Survey().add(runtime.workspace.load(file), start);
 
   const setups = {};
-  for (const name of hasOwnDatabases ? known : []) {
+  for (const name of hasOwnDatabases ? used : []) {
     const owner = project.aliases?.includes(name) ? 'db' : name;
     const sql = name === project.sqlite ? '' : project.setups[owner];
     if (sql !== undefined && !project.recorded?.includes(name)) setups[name] = write(`${owner}-setup.sql`, sql);
@@ -102,6 +103,12 @@ async function writeTest(project, connections, hasOwnDatabases) {
   const downloads = (project.downloads ?? []).map(([entry, name, text]) => [entry, write(name, text)]);
   const recording = { connections, parameters: project.parameters, maxRows: 10, masked: [], setups, downloads };
   const [testFile] = (await initTests(file, { ...options, ...recording })).files;
+  // A run that the database fails is for the user to accept.
+  if (project.fails && hasOwnDatabases) {
+    const content = parseDocument(readFileSync(testFile, 'utf8'));
+    if (!content.hasIn(['expect', 'failure'])) content.setIn(['expect', 'failure'], true);
+    writeFileSync(testFile, content.toString());
+  }
   await runTest(testFile, { ...options, update: true });
   expect((await runTest(testFile, options)).problems).toEqual([]);
 

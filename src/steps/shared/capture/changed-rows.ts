@@ -53,18 +53,20 @@ function firstOccurrences(
   return (chunk) => rowsOf(decode, chunk).map((row) => seen.add(row));
 }
 
-const flagOfRow = ({ replacement }: CaptureSettings): string => (replacement === 'N' ? 'changed' : 'new');
-
-/** For a dry run, which may keep no position: puts out every row of the table, as a first load does. */
+/**
+ * For a dry run, which may keep no position: puts out every row of the table as if it had changed. A row's deletion comes
+ * right before it, so that the first few rows are a whole sample.
+ */
 export async function sendTable(step: Step, settings: CaptureSettings): Promise<void> {
   const database = await openSource(step, settings.connection);
+  const flags = settings.replacement === 'N' ? ['changed'] : ['deleted', 'new'];
   const sql = `SELECT * FROM ${database.names.table(settings.schema, settings.table)}`;
   await database.stream({ sql }, step.signal, async (columns, chunks) => {
     const format = database.format(columns);
     step.announce(new Layout(format.fields).add(field(settings.flagField, 'String')));
     const decode = rowDecoder(format);
     for await (const chunk of chunks)
-      await step.send(rowsOf(decode, chunk).map((row) => [...row, flagOfRow(settings)]));
+      await step.send(rowsOf(decode, chunk).flatMap((row) => flags.map((flag) => [...row, flag])));
   });
 }
 
@@ -120,7 +122,7 @@ export async function sendChanges(step: Step, settings: CaptureSettings, capture
       for await (const chunk of chunks) {
         const wanted = areWanted?.(chunk);
         const rows = rowsOf(decodeRows, chunk).filter((_, i) => !wanted || wanted[i]);
-        for (const row of rows) row.push(flagOfRow(settings));
+        for (const row of rows) row.push(replacesRows ? 'new' : 'changed');
         step.counters.input += rows.length;
         await step.send(rows);
       }
