@@ -30,7 +30,7 @@ export function htmlTable([heading, ...rows]: readonly (readonly Content[])[], a
   )}</table>`;
 }
 
-export const pageStyle = new Html(`
+const pageStyle = new Html(`
 body { font: 15px/1.5 system-ui, sans-serif; color: #1f2933; max-width: 1100px; margin: 2rem auto; padding: 0 1rem }
 h1 { font-size: 1.5rem } h2 { font-size: 1.1rem; margin-top: 2rem }
 table { border-collapse: collapse; margin: .5rem 0 } th { text-align: left; color: #52606d; font-weight: 600 }

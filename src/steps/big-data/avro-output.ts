@@ -1,6 +1,5 @@
 import {
   asOutput,
-  choice,
   defineStep,
   expanded,
   flag,
@@ -20,8 +19,11 @@ import { avroPackages } from '../shared/big-data/avro-packages.js';
 import {
   columnReader,
   columnSettings,
+  columnsFromInput,
+  nullableSetting,
   openFile,
   outputDifferences,
+  typeSetting,
   verifyColumns,
   withDefaults,
   type OutputColumn,
@@ -44,7 +46,6 @@ const types: [names: string[], kind: StoredKind][] = [
   [['17', 'Timestamp'], 'timestamp'],
 ];
 
-const codesByName = Object.fromEntries(types.flatMap(([[code, ...names]]) => names.map((name) => [name, code])));
 const typeLabels = Object.fromEntries(types.map(([[code], type]) => [code, type]));
 
 const schema = {
@@ -59,29 +60,18 @@ const schema = {
     {
       path: required(text('path', { label: 'Avro path', inject: 'FIELD_PATH' })),
       ...columnSettings,
-      type: choice(
-        'type',
-        types.flatMap(([names]) => names),
-        {
-          label: 'Avro type',
-          inject: 'FIELD_AVRO_TYPE',
-          about: 'Spoon stores a type as its number. 2 is an int.',
-          suggestions: Object.keys(typeLabels),
-          choiceLabels: typeLabels,
-        },
-      ),
-      isNullable: flag('nullable', { label: 'Null', inject: 'FIELD_NULLABLE' }),
+      type: typeSetting(types, {
+        label: 'Avro type',
+        inject: 'FIELD_AVRO_TYPE',
+        about: 'Spoon stores a type as its number. 2 is an int.',
+        choiceLabels: typeLabels,
+      }),
+      isNullable: nullableSetting,
     },
     {
       label: 'Fields',
       about: 'Only these fields are passed on.',
-      getFields: {
-        from: 'input',
-        name: ['path', 'name'],
-        type: 'type',
-        typeWords: codesByName,
-        sets: { nullable: true },
-      },
+      getFields: columnsFromInput(types),
     },
   ),
   schemaFile: asOutput(

@@ -15,6 +15,7 @@ import type { Row } from '../../values/value.js';
 import { loadWrites } from '../shared/mongodb/load-writes.js';
 import { fieldsIn, placeholderDifference, queryFiller } from '../shared/mongodb/query.js';
 import {
+  addressKeys,
   collectionUrl,
   packages,
   verifyServer,
@@ -88,18 +89,7 @@ export default defineStep({
         }),
       ),
     },
-    [
-      'hosts',
-      'port',
-      'user',
-      'password',
-      'authDatabase',
-      'database',
-      'collection',
-      'usesQuery',
-      'query',
-      'isForEachRow',
-    ],
+    [...addressKeys, 'usesQuery', 'query', 'isForEachRow'],
   ),
   packages,
   effects: (settings) => [writesUrl(collectionUrl(settings))],

@@ -19,7 +19,7 @@ import type { Row } from '../../values/value.js';
 import { parseFieldPaths } from '../shared/mongodb/field-paths.js';
 import { fieldsIn, placeholderDifference, queryFiller } from '../shared/mongodb/query.js';
 import type * as Reader from '../shared/mongodb/reader.js';
-import { collectionUrl, packages, serverSettings, verifyServer } from '../shared/mongodb/settings.js';
+import { addressKeys, collectionUrl, packages, serverSettings, verifyServer } from '../shared/mongodb/settings.js';
 import { leading } from '../shared/with-labels.js';
 
 const schema = {
@@ -83,20 +83,7 @@ export default defineStep({
     'JSON keeps binary data and control characters, which Kettle leaves out. Keys that are whole numbers come first in it.',
     'A `$date` may be a day, or have an offset, and any other text is an error. Kettle takes all these for null.',
   ],
-  settings: leading(schema, [
-    'hosts',
-    'port',
-    'user',
-    'password',
-    'authDatabase',
-    'database',
-    'collection',
-    'query',
-    'isPipeline',
-    'projection',
-    'givesJson',
-    'jsonField',
-  ]),
+  settings: leading(schema, [...addressKeys, 'query', 'isPipeline', 'projection', 'givesJson', 'jsonField']),
   packages,
   effects: (settings) => [
     (settings.isPipeline && writes(settings.query) ? writesUrl : readsUrl)(collectionUrl(settings)),

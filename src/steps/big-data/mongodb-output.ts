@@ -14,6 +14,7 @@ import {
 import type { Row } from '../../values/value.js';
 import { loadWrites } from '../shared/mongodb/load-writes.js';
 import {
+  addressKeys,
   collectionUrl,
   packages,
   verifyServer,
@@ -104,20 +105,7 @@ export default defineStep({
     writeConcernDifference,
     'After a lost connection, an update such as `$inc` or `$push` fails the step. Kettle sends it again, and may apply it twice.',
   ],
-  settings: leading(schema, [
-    'hosts',
-    'port',
-    'user',
-    'password',
-    'authDatabase',
-    'database',
-    'collection',
-    'truncates',
-    'updates',
-    'upserts',
-    'updatesMany',
-    'modifies',
-  ]),
+  settings: leading(schema, [...addressKeys, 'truncates', 'updates', 'upserts', 'updatesMany', 'modifies']),
   packages,
   effects: (settings) => [writesUrl(collectionUrl(settings))],
   flow: fromSettings,

@@ -1,6 +1,5 @@
 import {
   asOutput,
-  choice,
   defineStep,
   expanded,
   flag,
@@ -18,8 +17,11 @@ import { UnsupportedError } from '../../values/errors.js';
 import {
   columnReader,
   columnSettings,
+  columnsFromInput,
+  nullableSetting,
   openFile,
   outputDifferences,
+  typeSetting,
   verifyColumns,
   withDefaults,
   type OutputColumn,
@@ -46,7 +48,6 @@ const types: [names: string[], stored: Pick<ParquetColumn, 'kind' | 'type'>][] =
   [['23', 'TimestampMillis', 'Timestamp'], { kind: 'timestamp' }],
 ];
 
-const codesByName = Object.fromEntries(types.flatMap(([[code, ...names]]) => names.map((name) => [name, code])));
 const typeLabels = {
   1: 'Binary',
   2: 'Boolean',
@@ -73,28 +74,17 @@ const schema = {
     {
       path: required(text('path', { label: 'Parquet Path', inject: 'FIELD_PATH' })),
       ...columnSettings,
-      type: choice(
-        'type',
-        types.flatMap(([names]) => names),
-        {
-          label: 'Parquet Type',
-          inject: 'FIELD_PARQUET_TYPE',
-          about: 'Spoon stores a type as its number.',
-          suggestions: Object.keys(typeLabels),
-          choiceLabels: typeLabels,
-        },
-      ),
-      isNullable: flag('nullable', { label: 'Null', inject: 'FIELD_NULLABLE' }),
+      type: typeSetting(types, {
+        label: 'Parquet Type',
+        inject: 'FIELD_PARQUET_TYPE',
+        about: 'Spoon stores a type as its number.',
+        choiceLabels: typeLabels,
+      }),
+      isNullable: nullableSetting,
     },
     {
       label: 'Fields',
-      getFields: {
-        from: 'input',
-        name: ['path', 'name'],
-        type: 'type',
-        typeWords: codesByName,
-        sets: { nullable: true },
-      },
+      getFields: columnsFromInput(types),
     },
   ),
   compression: expanded('compression', {

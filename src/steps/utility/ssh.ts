@@ -22,6 +22,7 @@ import { joined, Layout } from '../../values/layout.js';
 import type { Row } from '../../values/value.js';
 import { fieldDecoder, invalidTextDifference } from '../shared/network/decoding.js';
 import { requireNamed, textReader } from '../shared/network/fields.js';
+import { sshProxySettings } from '../shared/network/proxy-settings.js';
 import { leading } from '../shared/with-labels.js';
 
 /** As in Kettle, lines end in a line feed, except the last. */
@@ -55,10 +56,8 @@ export default defineStep({
       proxy: group(
         '',
         {
-          host: expanded('proxyHost', { label: 'Proxy host', about: 'It names an HTTP proxy.' }),
-          port: integer('proxyPort', { label: 'Proxy port', default: 0 }),
-          user: expanded('proxyUsername', { label: 'Proxy username' }),
-          password: secret('proxyPassword', { label: 'Proxy password' }),
+          ...sshProxySettings,
+          host: { ...sshProxySettings.host, about: 'It names an HTTP proxy.' },
         },
         { label: 'Proxy' },
       ),

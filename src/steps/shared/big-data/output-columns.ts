@@ -1,5 +1,16 @@
 // What Parquet output and Avro output have in common: their lists of fields, and the file that they write.
-import { fieldName, integer, required, text, type SettingsOf, type Step } from '../../../sdk/index.js';
+import {
+  choice,
+  fieldName,
+  flag,
+  integer,
+  required,
+  text,
+  type GetFields,
+  type Setting,
+  type SettingsOf,
+  type Step,
+} from '../../../sdk/index.js';
 import {
   storedConverter,
   type StoredColumn,
@@ -30,6 +41,30 @@ export const columnSettings = {
     about: 'It is written in place of a null, if the column allows none.',
   }),
 };
+
+/** A format's types. Each has its number in the file, and then the other names that files give it. */
+type TypeTable = readonly (readonly [names: string[], stored: unknown])[];
+
+export const typeSetting = (
+  types: TypeTable,
+  notes: { label: string; inject: string; about: string; choiceLabels: Record<string, string> },
+): Setting<string> =>
+  choice(
+    'type',
+    types.flatMap(([names]) => names),
+    { ...notes, suggestions: Object.keys(notes.choiceLabels) },
+  );
+
+export const nullableSetting = flag('nullable', { label: 'Null', inject: 'FIELD_NULLABLE' });
+
+/** For the "Get fields" button: a column for each input field. */
+export const columnsFromInput = (types: TypeTable): GetFields => ({
+  from: 'input',
+  name: ['path', 'name'],
+  type: 'type',
+  typeWords: Object.fromEntries(types.flatMap(([[code, ...names]]) => names.map((name) => [name, code]))),
+  sets: { nullable: true },
+});
 
 export const outputDifferences = [
   'The file appears only when the step ends, so a failed run leaves the previous file as it was.',

@@ -19,6 +19,9 @@ import { requireNamed } from '../network/fields.js';
 
 export const packages = ['mongodb'];
 
+/** The settings with which every step's form starts. */
+export const addressKeys = ['hosts', 'port', 'user', 'password', 'authDatabase', 'database', 'collection'] as const;
+
 interface Tags {
   hosts: string;
   port: string;

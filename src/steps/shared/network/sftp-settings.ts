@@ -13,6 +13,7 @@ import {
 } from '../../../sdk/index.js';
 import type { RemoteFolder } from '../../../io/network/remote-folder.js';
 import { openSftp } from '../../../io/network/sftp.js';
+import { sshProxySettings } from './proxy-settings.js';
 
 /** What the SFTP steps and entries have in common. */
 export const sftpSettings = {
@@ -32,10 +33,7 @@ export const sftpSettings = {
     '',
     {
       kind: choice('proxyType', ['HTTP', 'SOCKS5'], { label: 'Proxy type' }),
-      host: expanded('proxyHost', { label: 'Proxy host' }),
-      port: integer('proxyPort', { label: 'Proxy port', default: 0 }),
-      user: expanded('proxyUsername', { label: 'Proxy username' }),
-      password: secret('proxyPassword', { label: 'Proxy password' }),
+      ...sshProxySettings,
     },
     { label: 'Proxy' },
   ),
