@@ -128,7 +128,8 @@ class LayoutPlanner {
   #contextOf({ type, node, settings, variables, infoSteps }: StepFacts, inputs: Map<string, HopLayout>): Context {
     const { runtime } = this.#request;
     const asSeen = (layouts: Layout[]): Layout => {
-      const [first = Layout.empty, ...others] = layouts;
+      const takesLast = type.traits?.includes('has the layout of its last input');
+      const [first = Layout.empty, ...others] = takesLast ? layouts.toReversed() : layouts;
       return type.keepsLazy && others.every((other) => other.matches(first)) ? first : first.materialized();
     };
     const layoutsFrom = (takes: (from: string) => boolean): Layout[] =>

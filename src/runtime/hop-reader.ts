@@ -58,10 +58,14 @@ export class HopReader implements InputStream {
   async learnLayout(): Promise<void> {
     const { hops } = this;
     const isKnown = (hop: Hop): boolean => hop.layout !== undefined || hop.state !== 'open';
-    await this.#until(() => hops.every(isKnown) || this.hasBatch);
+    const takesLast = this.step.type.traits?.includes('has the layout of its last input');
+    if (takesLast) await this.#until(() => hops.every((hop) => hop.hasBatch || hop.state !== 'open'));
+    else await this.#until(() => hops.every(isKnown) || this.hasBatch);
     const [first = Layout.empty, ...others] = hops.flatMap((hop) => hop.layout ?? []);
     const agree = hops.every(isKnown) && others.every((other) => other.matches(first));
-    const layout = agree || !(await this.hasRows()) ? first : (hops.find((hop) => hop.hasBatch)?.layout ?? first);
+    const goesByRows = takesLast || (!agree && (await this.hasRows()));
+    const withRows = goesByRows ? hops.filter((hop) => hop.hasBatch) : [];
+    const layout = withRows.at(takesLast ? -1 : 0)?.layout ?? first;
     this.layout = this.batchLayout = this.step.type.keepsLazy && agree ? layout : layout.materialized();
   }
 

@@ -4,6 +4,8 @@ export type Trait =
   | 'sorts'
   /** Each of its inputs must be sorted, and so is its output. */
   | 'merges sorted streams'
+  /** It waits for a row from every input, and the last one that has rows gives the layout. */
+  | 'has the layout of its last input'
   /** Under a Single threader, it starts afresh with each batch. */
   | 'restarts with each batch'
   /** It is not stateless, yet does the same in a run for each batch as in one run for all. */

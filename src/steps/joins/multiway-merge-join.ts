@@ -4,6 +4,7 @@ import { choice, custom, defineStep, list, numberedTexts, text } from '../../sdk
 import { attempt } from '../../values/errors.js';
 import { joined, nullRow } from '../../values/layout.js';
 import { namesOf, sameName } from '../../values/names.js';
+import { trim } from '../../values/text.js';
 import type { Row } from '../../values/value.js';
 import { type Names } from '../shared/flows.js';
 import { Cursor } from '../shared/joins/cursor.js';
@@ -120,5 +121,5 @@ function connectedSteps(listed: readonly string[], previous: readonly string[]):
 
 function keysOf({ steps, keys }: { steps: string[]; keys: { names: string }[] }, stepName: string): Names {
   const names = keys.at(steps.indexOf(stepName))?.names ?? '';
-  return names.split(',').map((name) => ({ name: name.trim() }));
+  return names.split(',').map((name) => ({ name: trim(name, 'both') }));
 }

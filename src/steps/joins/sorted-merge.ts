@@ -24,7 +24,7 @@ export default defineStep({
   type: 'SortedMerge',
   name: 'Sorted merge',
   kind: 'join',
-  traits: ['merges sorted streams'],
+  traits: ['merges sorted streams', 'has the layout of its last input'],
   summary: 'Merges sorted streams, such as those of the copies of a sort, into one sorted stream.',
   differences: ['A descending key is always merged in descending order. Kettle does that only after a Sort rows step.'],
   settings: {

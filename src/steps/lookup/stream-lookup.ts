@@ -78,6 +78,9 @@ function valueField(value: Settings['values'][number], lookup: Layout | undefine
   return { ...(hasDefault ? materialized(source) : source), name: value.rename || value.name };
 }
 
+/** The key columns of the main input. With only a lookup step, there are no rows and so no keys. */
+const mainKeys = (input: Layout, { keys }: Settings): Column[] => (input.size ? columnsNamed(input, keys) : []);
+
 /** Writes the columns as a key, converted to the types of the lookup stream's key fields. */
 function convertedKeyWriter(columns: readonly Column[], keyFields: readonly Field[]): KeyWriter {
   const writers = keyFields.map(keyWriter);
@@ -157,7 +160,7 @@ export default defineStep({
     const valuesOf = rowMaker(readers);
 
     // Integer keys that lie close together index an array, which is faster. Otherwise the rows move to the map.
-    const mayBeDense = isOneInteger(keys) && isOneInteger(columnsNamed(input, settings.keys));
+    const mayBeDense = isOneInteger(keys) && isOneInteger(mainKeys(input, settings));
     let builder = mayBeDense ? new DenseRowsBuilder(storage.claim()) : undefined;
     const moveToMap = (): void => builder?.drain((key, values) => map.set([key], values));
     for await (const rows of stream) {
@@ -180,7 +183,7 @@ export default defineStep({
   stateless({ settings, input, output, plan: { keyFields, table, dense } }) {
     // A map that has spilled to disk cannot be shared with other threads.
     if (!table) return undefined;
-    const keys = columnsNamed(input, settings.keys).slice(0, keyFields.length);
+    const keys = mainKeys(input, settings).slice(0, keyFields.length);
     if (!dense) {
       const map = RowMap.reading(table, convertedKeyWriter(keys, keyFields));
       return lookupHandler((row) => map.get(row), settings, output);
@@ -195,7 +198,7 @@ export default defineStep({
     );
   },
   create({ settings, input, output, plan, started: { spilled } }) {
-    const writeKey = convertedKeyWriter(columnsNamed(input, settings.keys), plan.keyFields);
+    const writeKey = convertedKeyWriter(mainKeys(input, settings), plan.keyFields);
     return { row: lookupHandler((row) => spilled?.get(row, writeKey), settings, output) };
   },
 });
