@@ -84,14 +84,24 @@ export function integer(tag: string, options: Options<number> = {}): Setting<num
   });
 }
 
+type ChoiceOptions<Word> = Options<Word> & {
+  otherwise?: Word;
+  synonyms?: readonly string[];
+  /** Other words for each choice, in lower case. */
+  translations?: Record<string, readonly string[]>;
+};
+
 /** One of some words, in any case. The default is the first. Another word is refused, unless `otherwise` names its meaning. */
 export function choice<const Word extends string>(
   tag: string,
   choices: readonly Word[],
-  options: Options<NoInfer<Word>> & { otherwise?: NoInfer<Word>; synonyms?: readonly string[] } = {},
+  { translations, ...options }: ChoiceOptions<NoInfer<Word>> = {},
 ): Setting<Word> {
-  const setting = scalar('choice', tag, { default: choices[0], ...options }, (value) => {
-    const word = choices.find((each) => each.toLowerCase() === value.trim().toLowerCase()) ?? options.otherwise;
+  const synonyms = translations ? [options.synonyms ?? [], ...Object.values(translations)].flat() : options.synonyms;
+  const setting = scalar('choice', tag, { default: choices[0], ...options, ...(synonyms && { synonyms }) }, (value) => {
+    const given = value.trim().toLowerCase();
+    const isMeant = (each: Word): boolean => each.toLowerCase() === given || !!translations?.[each]?.includes(given);
+    const word = choices.find(isMeant) ?? options.otherwise;
     if (word === undefined) throw new UnsupportedError(`The value "${value}" of the setting "${tag}"`);
     return word;
   });

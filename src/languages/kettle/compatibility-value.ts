@@ -63,6 +63,8 @@ export class CompatibilityValue {
     if (wanted === 'Number' && type === 'Integer' && typeof value === 'bigint') return exactDouble(value);
     if (wanted === 'String' && type === 'Number') return javaDoubleText(value as number);
     if (wanted === 'String' && isNumericType(type)) return (value as Long | Decimal).toString();
+    if (wanted === 'Boolean' && type === 'Number') return value !== 0;
+    if (wanted === 'Boolean' && type === 'BigNumber') return (value as Decimal).toLong() !== 0;
     const readText = type === 'String' ? textReaders[wanted] : undefined;
     return readText ? readText(value as string) : converters()(type)(wanted)(value);
   }
@@ -161,22 +163,34 @@ const onDate =
   (self: CompatibilityValue, ...rest: Rest): CompatibilityValue =>
     self.change('Date', 'Date', (time) => work(new Calendar(time), ...rest).time);
 
-const operation =
-  (onDoubles: (a: number, b: number) => number, onDecimals: (a: Decimal, b: Decimal) => Decimal) =>
+type Arithmetic = [onDoubles: (a: number, b: number) => number, onDecimals: (a: Decimal, b: Decimal) => Decimal];
+
+/** Reads both operands as `type`, which the result has too. A null counts as zero. */
+function calculate(
+  self: CompatibilityValue,
+  other: CompatibilityValue,
+  type: ValueType,
+  [onDoubles, onDecimals]: Arithmetic,
+): CompatibilityValue {
+  if (type !== 'Integer' && type !== 'BigNumber') return self.set('Number', onDoubles(self.number, other.number));
+  const decimalOf = (each: CompatibilityValue): Decimal =>
+    type === 'Integer' ? new Decimal(each.as(type) ?? 0, 0) : (each.as(type) ?? Decimal.zero);
+  const result = onDecimals(decimalOf(self), decimalOf(other));
+  return self.set(type, type === 'Integer' ? result.toLong() : result);
+}
+
+const widerType = ({ type }: CompatibilityValue, other: CompatibilityValue): ValueType =>
+  (['BigNumber', 'Number'] as const).find((wide) => type === wide || other.type === wide) ?? type;
+
+/** An operation that gives null if either operand is null. */
+const strictOperation =
+  (typeOf: typeof widerType, ...arithmetic: Arithmetic) =>
   (self: CompatibilityValue, operand: unknown): CompatibilityValue => {
     const other = valueOf(operand);
-    if (self.type === 'BigNumber' || (self.type === 'Integer' && other.type === 'Integer')) {
-      const { type } = self;
-      self.change('BigNumber', 'BigNumber', (a) => onDecimals(a, other.as('BigNumber') ?? Decimal.zero));
-      return self.set(type, self.as(type));
-    }
-    return self.change('Number', 'Number', (a) => onDoubles(a, other.number));
+    if (self.value === null || other.value === null) return self.set(self.type, null);
+    return calculate(self, other, typeOf(self, other), arithmetic);
   };
 
-const add = operation(
-  (a, b) => a + b,
-  (a, b) => a.add(b),
-);
 const midnight = (calendar: Calendar): Calendar =>
   calendar.set('HOUR_OF_DAY', 0).set('MINUTE', 0).set('SECOND', 0).set('MILLISECOND', 0);
 const maskOf = (
@@ -250,21 +264,24 @@ defineClass(
     'Value startsWith(String)': (self, part) => self.change('String', 'Boolean', (text) => text.startsWith(part)),
     'Value plus(Object)': (self, operand) =>
       self.type === 'String'
-        ? self.change('String', 'String', (text) => text + valueOf(operand).as('String'))
-        : add(self, operand),
-    'Value minus(Object)': operation(
-      (a, b) => a - b,
-      (a, b) => a.subtract(b),
-    ),
-    'Value multiply(Object)': operation(
+        ? self.set('String', `${self.as('String')}${valueOf(operand).as('String')}`)
+        : calculate(self, valueOf(operand), self.type, [(a, b) => a + b, (a, b) => a.add(b)]),
+    'Value minus(Object)': (self, operand) =>
+      self.value === null
+        ? self
+        : calculate(self, valueOf(operand), self.type, [(a, b) => a - b, (a, b) => a.subtract(b)]),
+    'Value multiply(Object)': strictOperation(
+      widerType,
       (a, b) => a * b,
       (a, b) => a.multiply(b),
     ),
-    'Value divide(Object)': operation(
+    'Value divide(Object)': strictOperation(
+      ({ type }) => type,
       (a, b) => a / b,
       (a, b) => a.divideToPrecision(b, 34, 'HALF_UP'),
     ),
-    'Value mod(Object)': operation(
+    'Value mod(Object)': strictOperation(
+      widerType,
       (a, b) => a % b,
       (a, b) => a.remainder(b),
     ),

@@ -75,6 +75,7 @@ export default defineStep({
   summary: 'Aggregates consecutive rows that have the same group fields. The input should be sorted on those fields.',
   differences: [
     'The nearest-rank percentile of only nulls is null. Kettle fails.',
+    'With all rows included, a count of dates is written as a plain number. Kettle puts the date mask before it.',
     'With all rows included, the first, last, least or greatest value of a lazy field is converted. Kettle passes on unreadable bytes.',
   ],
   settings: {

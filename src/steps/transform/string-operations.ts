@@ -28,6 +28,7 @@ import {
   inReadingOrder,
   type TextEdit,
 } from '../shared/editing/text-edits.js';
+import { translatedChoices } from '../shared/editing/translated-choices.js';
 
 type Operation = (text: string) => string;
 type Operations = Record<string, Operation | undefined>;
@@ -74,7 +75,7 @@ const operations: Operations = { ...caseChanges, ...capitalizations, ...escapes,
 
 /** Chooses one of some operations. Any other word means none. `labels` has the words that Spoon writes. */
 const operationChoice = (
-  tag: string,
+  tag: keyof typeof translatedChoices,
   among: Operations,
   labels: Record<string, string>,
   notes: SettingNotes,
@@ -83,13 +84,19 @@ const operationChoice = (
     ...notes,
     otherwise: 'none',
     synonyms: ['no', 'n'],
+    translations: translatedChoices[tag],
     suggestions: Object.keys(labels),
     choiceLabels: labels,
   });
 
 const editSettings = {
   ...editedFields,
-  trim: choice('trim_type', trims, { label: 'Trim type', inject: 'TRIM_TYPE', otherwise: 'none' }),
+  trim: choice('trim_type', trims, {
+    label: 'Trim type',
+    inject: 'TRIM_TYPE',
+    otherwise: 'none',
+    translations: translatedChoices.trim_type,
+  }),
   letterCase: operationChoice(
     'lower_upper',
     caseChanges,
@@ -99,6 +106,7 @@ const editSettings = {
   padding: choice('padding_type', ['none', 'left', 'right'], {
     label: 'Padding',
     inject: 'PADDING_TYPE',
+    translations: translatedChoices.padding_type,
     otherwise: 'none',
   }),
   padText: expanded('pad_char', { label: 'Pad char', inject: 'PADDING_CHAR' }),
@@ -158,6 +166,7 @@ export default defineStep({
   differences: [
     'A CDATA section is split around a `]]>` in the text, which would otherwise end the section early.',
     'Escaping HTML gives one reference for an emoji. Kettle gives two, which are not valid.',
+    'A choice that Spoon saved in any of its languages is applied. Kettle skips one that is not in the language of the run.',
   ],
   traits: ['has independent copies'],
   settings: {
