@@ -11,6 +11,12 @@ const options = {
   ...projectOptions,
 } as const;
 
+async function openBrowser(link: string): Promise<void> {
+  const { default: open } = await import('open');
+  // Without a browser, the printed link serves.
+  await open(link).catch(() => undefined);
+}
+
 export default defineCommand({
   usage: 'edit [path]',
   summary: "Edit a folder's transformations and jobs in the browser",
@@ -21,7 +27,6 @@ export default defineCommand({
     if (!stats) throw new Error(`There is no file or folder ${argv.path}.`);
     const folder = stats.isFolder ? target : path.dirname(target);
     const { serveEditor } = await import('../../service/editor/server.js');
-    const { default: open } = await import('open');
     let isFirst = true;
     await serveEditor({
       folder,
@@ -31,8 +36,7 @@ export default defineCommand({
       signal: stopOnSignals({ isService: true }),
       onLink(link) {
         print(isFirst ? `Editing ${folder}. This link works once:\n${link}\n` : `For another browser:\n${link}\n`);
-        // Without a browser, the printed link serves.
-        if (isFirst && argv.open) open(link).catch(() => undefined);
+        if (isFirst && argv.open) void openBrowser(link);
         isFirst = false;
       },
     });

@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { KETTLE_FILE, kindOfFile } from '../../document/file-names.js';
 import { existsLocally, findLocalFiles, realLocalPath, writeLocalFile } from '../../io/local-files.js';
 import { applyChange, isOnlyLooks, type Desk } from '../../tools/edit/changes/apply.js';
 import { clip } from '../../tools/edit/changes/clipboard.js';
@@ -13,8 +14,6 @@ import { attempt } from '../../values/errors.js';
 import { underRoot } from '../processes/root.js';
 import { hasDraft } from './drafts.js';
 import { ConflictError, OpenFile } from './open-file.js';
-
-const KETTLE_FILE = /\.k(tr|jb)$/i;
 
 /** The Kettle files under one folder, which are all that the editor can open or save. */
 export class Folder {
@@ -56,9 +55,8 @@ export class Folder {
 
   create(name: string): void {
     const file = this.#pathOf(name);
-    if (existsLocally(file) || hasDraft(file)) throw new Error(`${name} is there already.`);
-    const kind = /\.kjb$/i.test(file) ? 'job' : 'transformation';
-    writeLocalFile(file, newFileBytes(kind, path.parse(file).name), { createFolder: true });
+    if (existsLocally(file)) throw new Error(`${name} is there already.`);
+    writeLocalFile(file, newFileBytes(kindOfFile(file), path.parse(file).name), { createFolder: true });
     this.#files.delete(file);
   }
 
