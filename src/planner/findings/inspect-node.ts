@@ -168,7 +168,8 @@ class NodeInspector {
       if (advice) this.#report('missing-connection', advice, name);
       return found;
     } catch (error) {
-      this.#report('missing-connection', `${messageOf(error)} Supply it with --connection.`, name);
+      const advice = name && ' Supply it with --connection.';
+      this.#report('missing-connection', messageOf(error) + advice, name);
       return repointed(name, '');
     }
   }

@@ -92,7 +92,7 @@ function Secret({ value, onValue, id, label, isInvalid }: ControlProps): ReactNo
   const isVariable = /\$\{|%%/.test(value);
   const isStored = !isVariable && !/^(Encrypted )?$/.test(value);
   return (
-    <span className="secret">
+    <span className="secret-box">
       <TextBox
         id={id}
         aria-label={label}

@@ -16,7 +16,7 @@ import { Connections, Heading, Several } from './heading.js';
 import { isList, Settings } from './settings.js';
 import './panel.css';
 
-/** In a section with more settings than this, each list has a tab of its own. */
+/** In a section with more settings than this, each list has a tab of its own, unless it comes first. */
 const MOST_ON_ONE_PAGE = 12;
 
 interface Page {
@@ -61,7 +61,7 @@ export function Panel({ commands }: { commands: Commands }): ReactNode {
 function pagesOf(section: SectionView): Page[] {
   const { title, settings, values } = section;
   const isLong = Object.keys(values).length > MOST_ON_ONE_PAGE;
-  const apart = settings.filter((setting) => isLong && isList(setting));
+  const apart = settings.slice(1).filter((setting) => isLong && isList(setting));
   const labels = apart.map(({ label }) => label);
   const lists = apart.map((list, i) => ({
     name:
