@@ -4,6 +4,7 @@ import { texts, widths } from './data/step-rows.js';
 import { timeParquet } from './files/time-parquet.js';
 import { timeS3 } from './files/time-s3.js';
 import { timeMongoDb } from './mongodb/time-mongodb.js';
+import { timeOperations } from './operations/time-operations.js';
 import { timeWorkloads } from './runner/time-workloads.js';
 import { interfaces } from './steps/measure.js';
 import { timeSteps } from './steps/time-steps.js';
@@ -53,6 +54,16 @@ await yargs(process.argv.slice(2))
     'Times Parquet output and input beside the plain libraries',
     { rows: { type: 'number', default: 2_000_000 } },
     timeParquet,
+  )
+  .command(
+    'operations',
+    'Times the views of the operations page, on a large history and a long log',
+    {
+      runs: { type: 'number', default: 100_000 },
+      lines: { type: 'number', default: 1_000_000 },
+      history: { type: 'string', describe: 'The URL of an empty PostgreSQL database, in place of an SQLite file' },
+    },
+    timeOperations,
   )
   .version(false)
   .strict()

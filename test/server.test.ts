@@ -2,27 +2,24 @@ import { symlinkSync } from 'node:fs';
 import path from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { XMLParser } from 'fast-xml-parser';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test } from 'vitest';
 import { Log } from '../src/sdk/log.js';
 import { History } from '../src/service/history/history.js';
+import { loginsIn, withoutLogins } from '../src/service/processes/logins.js';
 import { cronSchedule } from '../src/service/tasks/schedule.js';
 import { readTaskFile } from '../src/service/tasks/task-file.js';
 import { Runner } from '../src/service/server/runner.js';
 import { Scheduler } from '../src/service/server/scheduler.js';
 import { zoneNamed } from '../src/values/zone.js';
 import { grid, kjb, ktr, scratch } from './support/files.js';
+import { runToEnd } from './support/operations.js';
 import { command } from './support/run.js';
-import { background, linesOf, scriptJob, shell, until, waitingJob } from './support/tasks.js';
-
-const login = { username: 'ops', password: 'correct horse' };
-const authorization = `Basic ${btoa('ops:correct horse')}`;
+import { authorizationOf, startService, viewer } from './support/service.js';
+import { linesOf, samovar, scriptJob, shell, until, waitingJob } from './support/tasks.js';
 
 async function serve(root, ...args) {
-  const env = { SAMOVAR_USER: login.username, SAMOVAR_PASSWORD: login.password };
-  const { output } = background(root, ['serve', '--port', '0', ...args], env);
-  const [url] = await until(() => /http:\/\/127\.0\.0\.1:\d+/.exec(output.stdout));
-  const get = (route, options = {}) =>
-    fetch(url + route, { ...options, headers: { authorization, ...options.headers } });
+  const { url, get, api, stop } = await startService(root, args);
+  onTestFinished(stop);
   const parsed = async (response) => ({
     status: response.status,
     ...new XMLParser({ parseTagValue: false, htmlEntities: true }).parse(await response.text()),
@@ -35,7 +32,7 @@ async function serve(root, ...args) {
       const { jobstatus } = await poll('jobStatus', { id });
       return pattern.test(jobstatus.status_desc) && jobstatus;
     });
-  return { url, get, carte, poll, jobIn };
+  return { url, get, api, carte, poll, jobIn };
 }
 
 const logOf = ({ logging_string }) =>
@@ -102,7 +99,58 @@ describe('schedules', () => {
   });
 });
 
+describe('logins', () => {
+  const environment = {
+    ...{ SAMOVAR_USER_ANN: 'ann', SAMOVAR_PASSWORD_ANN: 'a', SAMOVAR_HISTORY: 'h.db' },
+    ...{ SAMOVAR_VIEWER_USER_2: 'bob', SAMOVAR_VIEWER_PASSWORD_2: 'b' },
+  };
+
+  test('are pairs of variables, which no run sees', () => {
+    expect(loginsIn(environment)).toEqual([
+      { username: 'ann', password: 'a', isViewer: false },
+      { username: 'bob', password: 'b', isViewer: true },
+    ]);
+    expect(withoutLogins(environment)).toEqual({ SAMOVAR_HISTORY: 'h.db' });
+  });
+
+  test.each([
+    [{ SAMOVAR_PASSWORD_ANN: '' }, 'Set both SAMOVAR_USER_ANN and SAMOVAR_PASSWORD_ANN'],
+    [{ SAMOVAR_VIEWER_USER_2: 'ann' }, 'Two logins have the name "ann"'],
+    [{ SAMOVAR_USER_ANN: 'a:b' }, 'may not hold a colon'],
+  ])('refuse %o', (change, message) => expect(() => loginsIn({ ...environment, ...change })).toThrow(message));
+});
+
 describe('samovar serve', () => {
+  test('refuses wrong requests by their cause, and asks before it runs again what had other connections', async () => {
+    const root = scratch({
+      'a.kjb': scriptJob('echo ${P} $V >> ran', 'P'),
+      'wait.kjb': waitingJob,
+      'samovar.yaml': 'tasks: { wait: { file: wait.kjb, lock: true }, a: { file: a.kjb } }',
+    });
+    await samovar(root, 'run', 'a', '-p', 'P=p', '--var', 'V=v');
+    const { api } = await serve(root);
+    const target = { run: (await api('runs')).runs[0].id };
+    await api('start', { target: { task: 'wait' } });
+    const range = { task: 'wait', from: '2024-01-01', to: '2024-01-02' };
+    for (const [route, body, message] of [
+      ['start', { target }, '409 Without the options of its command line'],
+      ['start', { target, date: '2024-01-01' }, '400 A past run keeps its business date'],
+      ['start', { target: { task: 'wait' } }, '409 wait is already under way'],
+      ['start', { target: { task: 'b' } }, '404 There is no task "b"'],
+      ['start', { target: { file: 'samovar.yaml' } }, '404 There is no job or transformation'],
+      ['start', { target: { task: 'a' }, values: { Q: '' } }, '400 a.kjb has no parameter "Q"'],
+      ['start', { target: { task: 'a' }, date: '2023-02-29' }, '400 date: Write a date'],
+      ['backfills', { ...range, to: '2023-01-01' }, '400 The first date is after the last'],
+      ['backfills', { ...range, from: '2014-01-01' }, 'at most 1000 dates'],
+      ['backfills', { ...range, parallel: 2 }, '400 wait has a lock'],
+      ['backfills', range, '409 2024-01-02 is more than a year ago'],
+    ])
+      await expect(api(route, body)).rejects.toThrow(message);
+    expect((await api(`form?run=${target.run}`)).warnings).toEqual([expect.stringContaining('was given --var')]);
+    await runToEnd(api, { target, isConfirmed: true });
+    expect(linesOf(root, 'ran')).toEqual(['p v', 'p']);
+  });
+
   test('does not start without a login', async () => {
     const env = { SAMOVAR_USER: 'ops', SAMOVAR_PASSWORD: '' };
     const { code, stderr } = await command('samovar', ['serve', '--port', '0'], { cwd: scratch(), env });
@@ -128,7 +176,7 @@ describe('samovar serve', () => {
 
   test("answers the calls of Airflow's Pentaho plugin", async () => {
     const root = scratch({
-      'etl/load.kjb': scriptJob('echo "got ${DAY} ${EXTRA} [$SAMOVAR_PASSWORD] <&>"', 'DAY'),
+      'etl/load.kjb': scriptJob('echo "got ${DAY} ${EXTRA} [$SAMOVAR_PASSWORD$SAMOVAR_VIEWER_PASSWORD] <&>"', 'DAY'),
       'etl/rows.ktr': ktr([grid('rows', ['a'], [['x'], ['y']])]),
       'etl/bad.ktr': ktr([{ name: 'x', type: 'Unheard' }]),
     });
@@ -158,7 +206,6 @@ describe('samovar serve', () => {
     expect(await (await get('/metrics')).text()).toContain(
       'samovar_runs_total{task="etl/load.kjb",status="succeeded"} 1',
     );
-    expect(await (await get('/health')).text()).toBe('ok');
   });
 
   test("shows a caller's secrets in no answer or page", async () => {
@@ -176,7 +223,7 @@ describe('samovar serve', () => {
 
   test('makes runs wait their turn, outlives one that is killed, and stops another', async () => {
     const root = scratch({ 'wait.kjb': waitingJob });
-    const { carte, jobIn } = await serve(root, '--concurrency', '1');
+    const { api, carte, jobIn } = await serve(root, '--concurrency', '1');
     const first = (await carte('executeJob', { job: 'wait' })).webresult.id;
     const second = (await carte('executeJob', { job: 'wait' })).webresult.id;
     const pid = await until(() => linesOf(root, 'started')[0]);
@@ -186,6 +233,7 @@ describe('samovar serve', () => {
     await jobIn(/Running/, second);
     await carte('stopJob', { id: second });
     await jobIn(/^Stopped$/, second);
+    expect(await api(`runs/${second}`)).toMatchObject({ startedBy: 'ops (Carte)', stoppedBy: 'ops (Carte)' });
   });
 
   test('refuses strangers, other sites, large requests and files outside its root', async () => {
@@ -195,7 +243,7 @@ describe('samovar serve', () => {
       'caller.kjb': kjb([{ name: 'call', type: 'JOB', filename: '${OTHER}' }]),
     });
     symlinkSync(outside, path.join(root, 'link'));
-    const { url, get, carte, jobIn } = await serve(root);
+    const { url, get, api, carte, jobIn } = await serve(root);
     const own = '/kettle/executeJob/?job=own';
 
     for (const route of ['/', '/api/overview', '/metrics', own]) expect((await fetch(url + route)).status).toBe(401);
@@ -209,7 +257,19 @@ describe('samovar serve', () => {
       expect((await get(own, { headers })).status).toBe(403);
     expect((await get(own, { method: 'POST', body: 'x'.repeat(70_000) })).status).toBe(413);
 
+    expect(await (await fetch(`${url}/health`)).text()).toBe('ok');
+
+    const asViewer = async (route, method) =>
+      (await get(route, { method, headers: { authorization: authorizationOf(viewer) } })).status;
+    for (const route of ['start', 'backfills', 'pause', 'reload', 'runs/1234/stop'])
+      expect(await asViewer(`/api/${route}`, 'POST')).toBe(403);
+    for (const route of [own, '/kettle/stopJob?id=1234', '/kettle/%65xecuteJob?job=own'])
+      expect([await asViewer(route, 'GET'), await asViewer(route, 'HEAD')]).toEqual([403, 403]);
+    expect([await asViewer('/kettle/status', 'POST'), await asViewer('/metrics', 'GET')]).toEqual([200, 200]);
+
     const other = path.join(outside, 'a.kjb');
+    for (const file of [other, 'link/a.kjb']) await expect(api('start', { target: { file } })).rejects.toThrow('403');
+    expect(await api('files')).toEqual(['caller.kjb', 'own.kjb']);
     for (const job of [other, path.relative(root, other), 'link/a.kjb', 'link/gone.kjb'])
       expect((await carte('executeJob', { job })).status).toBe(403);
     const { webresult } = await carte('executeJob', { job: 'caller', OTHER: other });

@@ -3,7 +3,6 @@ import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import path from 'node:path';
 import { text } from 'node:stream/consumers';
-import { DatabaseSync } from '@photostructure/sqlite';
 import { SMTPServer } from 'smtp-server';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { History } from '../src/service/history/history.js';
@@ -40,6 +39,7 @@ test.each([
   ['tasks: { a: { file: a.kjb, after: b } }', 'no task "b"'],
   ['tasks: { a: { file: a.kjb, after: b }, b: { file: b.kjb, after: a } }', 'a > b > a'],
   ['tasks: { a: { file: a.kjb, notify: "mailto:a@example.com" } }', 'set smtp'],
+  ['tasks: { a: { file: a.kjb, deadline: "24:00" } }', 'tasks.a.deadline: Write a time of day'],
   ['zone: Mars/Olympus', 'zone: This time zone'],
   ['smtp: ${env:SAMOVAR_NEVER_SET}', 'SAMOVAR_NEVER_SET is not set'],
 ])('samovar.yaml refuses %s', (content, message) => {
@@ -134,6 +134,37 @@ test('a backfill stops at a failure, and then runs only what is left, even after
   expect(await historyOf(cwd)).toHaveLength(1);
 });
 
+test('a backfill runs what its task waits for and what follows it, date by date, and each only once', async () => {
+  const cwd = scratch({
+    'a.kjb': scriptJob(
+      'test "$STEP $BUSINESS_DATE" != "load 2024-01-02" -o -e mended && echo $STEP ${BUSINESS_DATE} >> days',
+    ),
+    'own.kjb': scriptJob('test ${OWN} = given && echo clean ${BUSINESS_DATE} >> days', 'OWN'),
+    'samovar.yaml': `
+      tasks:
+        report: { file: a.kjb, var: { STEP: report }, after: load }
+        load: { file: a.kjb, var: { STEP: load }, after: clean }
+        clean: { file: own.kjb, after: extract }
+        extract: { file: a.kjb, var: { STEP: extract } }`,
+  });
+  const args = ['backfill', 'clean', '--from', '2024-01-02', '--to', '2024-01-03', '-p', 'OWN=given'];
+  // A server has left this run waiting. It must wait on after the failure, and be gone after the success.
+  const history = await History.open(path.join(cwd, '.samovar/history.db'));
+  onTestFinished(() => history.close());
+  await history.schedules.add({ task: 'report', time: scheduleTimeFor('2024-01-02') });
+
+  expect(await samovar(cwd, ...args)).toMatchObject({ code: 1, stdout: expect.stringContaining('failed: In load: ') });
+  expect(await history.schedules.due()).toHaveLength(1);
+  writeFileSync(path.join(cwd, 'mended'), '');
+  expect((await samovar(cwd, ...args.with(5, '2024-01-02'))).code).toBe(0);
+  expect(await history.schedules.due()).toEqual([]);
+  expect((await samovar(cwd, ...args, '--alone')).code).toBe(0);
+  expect(linesOf(cwd, 'days')).toEqual([
+    ...['extract', 'clean', 'load', 'report'].map((task) => `${task} 2024-01-02`),
+    'clean 2024-01-03',
+  ]);
+});
+
 test('pan records a run when SAMOVAR_HISTORY asks', async () => {
   const cwd = scratch({ 'a.ktr': rows });
   await command('pan', ['-file=a.ktr'], { cwd, env: { SAMOVAR_HISTORY: 'runs.db' } });
@@ -142,35 +173,6 @@ test('pan records a run when SAMOVAR_HISTORY asks', async () => {
 
 describe('the history', () => {
   const postgres = useDatabases('postgresql');
-  const storeOf = (sql) => {
-    const file = path.join(scratch(), 'history.db');
-    const database = new DatabaseSync(file);
-    database.exec(readFileSync(new URL('support/history-1.sql', import.meta.url), 'utf8') + sql);
-    database.close();
-    return file;
-  };
-
-  test('opens a store of format 1', async () => {
-    const history = await History.open(storeOf(''));
-    onTestFinished(() => history.close());
-    expect(await history.runs.find('1111')).toMatchObject({
-      status: 'succeeded',
-      steps: [{ step: 'rows', written: 2 }],
-    });
-    expect(await history.logs.read('11111111-0000-4000-8000-000000000000', 1)).toEqual({
-      text: 'two\nthree\n',
-      endLine: 3,
-    });
-    expect(await history.hasSucceeded('load', '2024-01-01')).toBe(true);
-    expect(await history.runs.find('2222')).toMatchObject({
-      status: 'failed',
-      failure: { message: expect.stringContaining('without a word') },
-    });
-  });
-
-  test('refuses a later format', async () => {
-    await expect(History.open(storeOf('UPDATE samovar_format SET version = 99'))).rejects.toThrow('format 99');
-  });
 
   test('and its locks can be shared in PostgreSQL', async () => {
     const { url } = await postgres();

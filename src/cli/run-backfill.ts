@@ -1,6 +1,7 @@
 import { datesBetween, scheduleTimeFor } from '../project/task-dates.js';
 import type { LogSink } from '../sdk/log.js';
 import { History } from '../service/history/history.js';
+import { unrecordedIn } from '../service/history/run-record.js';
 import { execute } from '../service/processes/executor.js';
 import { backfill, isDone, type BackfillOptions } from '../service/tasks/backfill.js';
 import { Calendar } from '../service/tasks/calendar.js';
@@ -8,7 +9,7 @@ import { runTask } from '../service/tasks/run-task.js';
 import { readTaskFile, taskNamed } from '../service/tasks/task-file.js';
 import { consoleSink, print } from './print.js';
 import { stopOnSignals } from './process.js';
-import { settingsOf, unrecordedIn, type TaskArguments } from './task-settings.js';
+import { settingsOf, type TaskArguments } from './task-settings.js';
 
 type Choices = Pick<BackfillOptions, 'parallel' | 'keepsGoing' | 'reruns' | 'isAlone'> & { from: string; to: string };
 

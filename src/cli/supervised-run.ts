@@ -1,12 +1,13 @@
 import path from 'node:path';
 import { resolveLocalPath } from '../io/file-system/file-system.js';
 import { History } from '../service/history/history.js';
+import { unrecordedIn } from '../service/history/run-record.js';
 import { execute } from '../service/processes/executor.js';
 import { scheduleTimeFor } from '../project/task-dates.js';
 import { runTask, type TaskContext, type TaskOutcome } from '../service/tasks/run-task.js';
 import { readTaskFile, taskNamed } from '../service/tasks/task-file.js';
 import { taskOf } from '../service/tasks/task.js';
-import { settingsOf, unrecordedIn, type TaskArguments } from './task-settings.js';
+import { settingsOf, type TaskArguments } from './task-settings.js';
 
 /** Runs a task of samovar.yaml, or a file as if it were one. */
 export async function superviseRun(

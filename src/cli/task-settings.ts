@@ -9,11 +9,6 @@ export type TaskArguments = Partial<
   InferredOptionTypes<typeof supervisionOptions & typeof projectOptions & typeof parameterOption>
 > & { level?: string; arguments?: string[] };
 
-const MAY_BE_SECRET = ['var', 'connection', 'endpoint', 'map-path', 'plugin', 'arguments'] as const;
-
-/** The given settings that change what a run does, and whose values the history does not keep. */
-export const unrecordedIn = (settings: Settings): string[] => MAY_BE_SECRET.filter((key) => key in settings);
-
 /** The task settings on the command line. Their paths start at the working folder, wherever the task runs. */
 export function settingsOf(argv: TaskArguments): Settings {
   const { variables, connections, endpoints, paths = {} } = projectOf(argv);

@@ -2,8 +2,9 @@ import type { NodeDefinition } from '../document/definition.js';
 import { entryNamed } from '../document/job.js';
 import { stepNamed } from '../document/transformation.js';
 import type { Definition } from '../project/workspace.js';
-import { widthOf, wrap } from '../values/text-width.js';
+import { widthOf } from '../values/text.js';
 import { markup, type Html } from './html.js';
+import { wrap } from './wrap-text.js';
 
 const colours = {
   plain: '#52606d',
@@ -110,6 +111,13 @@ function linesOf(text: string, columns: number, most: number): string[] {
   return [...lines.slice(0, most - 1), `${last.join('').trimEnd()}…`];
 }
 
+/** An annotation that is too wide for one line breaks after its first comma, so that no number loses its unit. */
+function notesOf(text: string, columns: number): string[] {
+  const [, first, rest] = /^(.+?), (.+)$/.exec(text) ?? [];
+  if (!rest || widthOf(text) <= columns) return linesOf(text, columns, 2);
+  return [first, rest].flatMap((part) => linesOf(part, columns, 1));
+}
+
 /** Draws a transformation or job as an SVG, with its steps where Spoon placed them. */
 export function diagram(
   definition: Definition,
@@ -146,10 +154,10 @@ export function diagram(
   };
 
   const box = ([node, { x, y }]: [NodeDefinition, Place]): Html => {
-    const { text, tone = 'plain', id, hasChild } = annotate(node.name) ?? {};
+    const { text = '', tone = 'plain', id, hasChild } = annotate(node.name) ?? {};
     const room = roomAt({ x, y }, [...places.values()]);
     const lines = linesOf(node.name, room.columns, room.lines);
-    const notes = linesOf(text ?? '', room.columns, 2);
+    const notes = notesOf(text, room.columns);
     const label = (line: string, row: number, colour: string): Html =>
       markup`<text y="${HALF_ICON + 15 + 14 * row}" fill="${colour}" stroke="#fff" stroke-width="3" paint-order="stroke">${line}</text>`;
     const square = (shift: number): Html =>

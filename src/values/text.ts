@@ -68,3 +68,9 @@ export function digitValue(code: number): number {
   while (isDigit(code - value - 1)) value++;
   return value;
 }
+
+export const WIDE_CHARACTERS =
+  /[\u1100-\u115f\u2e80-\ua4cf\uac00-\ud7a3\uf900-\ufaff\uff00-\uff60\u{1f300}-\u{1faff}\u{20000}-\u{3ffff}]/gu;
+
+/** The width of a text in columns, of which CJK characters and emoji take two. */
+export const widthOf = (text: string): number => [...text].length + (text.match(WIDE_CHARACTERS)?.length ?? 0);

@@ -15,7 +15,7 @@ function fontSettings(root) {
   return { FONTCONFIG_FILE: file };
 }
 
-function launch() {
+export function launchBrowser() {
   const { root, file } = findProgram('chromium');
   return chromium.launch({
     executablePath: file,
@@ -28,7 +28,7 @@ export function useBrowser() {
   let starting;
   afterAll(async () => (await starting)?.close());
   return async (options = {}) => {
-    starting ??= launch();
+    starting ??= launchBrowser();
     return (await starting).newPage(options);
   };
 }

@@ -7,19 +7,19 @@ import { createTopRun, executeTopRun } from '../../tools/run/launch.js';
 import { platform } from '../../values/platform.js';
 import { stopOnSignals } from '../process.js';
 import { Capture } from './capture.js';
-import type { Launcher } from './launchers.js';
+import type { Invocation } from './load.js';
 
 /** Runs a loaded file, logs Kettle's closing lines, and returns the exit code. */
 export async function execute(
-  launcher: Launcher,
+  { launcher, parsed, project }: Invocation,
   definition: Definition,
   options: RunOptions,
-  captureFile?: string,
 ): Promise<number> {
   const { log } = options;
+  const captureFile = parsed.options.capture;
   const capture = new Capture();
   if (captureFile) options.runtime.observers.push(capture);
-  const { run, result } = await runAndRecord(definition, { ...options, signal: stopOnSignals() });
+  const { run, result } = await runAndRecord(definition, { ...options, signal: stopOnSignals() }, project);
   if (captureFile) capture.write(captureFile, run);
   if (run.kind === 'transformation' && !run.hasStarted) return launcher.exitCodes.cannotStart;
 
@@ -41,9 +41,14 @@ function failureCodeOf({ variables }: Transformation): number {
 }
 
 /** The run is recorded in a history only if SAMOVAR_HISTORY is set. */
-async function runAndRecord(definition: Definition, options: RunOptions): Promise<{ run: Run; result: Result }> {
+async function runAndRecord(
+  definition: Definition,
+  options: RunOptions,
+  project: Invocation['project'],
+): Promise<{ run: Run; result: Result }> {
   const history = platform.property('SAMOVAR_HISTORY') || process.env.SAMOVAR_HISTORY;
-  if (history) return (await import('../../service/history/record-run.js')).recordRun(history, definition, options);
+  if (history)
+    return (await import('../../service/history/record-run.js')).recordRun(history, definition, options, project);
   const run = createTopRun(definition, options);
   return { run, result: await executeTopRun(run, options.runtime) };
 }

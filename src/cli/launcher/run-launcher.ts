@@ -107,7 +107,7 @@ async function launch(invocation: Invocation): Promise<number> {
 
   const unsupported = await findUnsupported(definition, runOptions);
   for (const { message } of unsupported) log.error(message);
-  return unsupported.length ? exitCodes.cannotStart : execute(launcher, definition, runOptions, options.capture);
+  return unsupported.length ? exitCodes.cannotStart : execute(invocation, definition, runOptions);
 }
 
 function listParameters(definition: Definition, options: RunOptions): number {

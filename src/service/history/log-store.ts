@@ -8,18 +8,21 @@ const CHUNKS_AT_A_TIME = 64;
 /** Some whole lines of a log, as they are stored. `endLine` is the log's line count after them. */
 export interface StoredChunk {
   endLine: number;
+  /** Plain lines, which end with a line break, or else deflated lines in Base64. */
   text: string;
-  isPacked: boolean;
 }
 
-export function storedChunk(text: string, endLine: number): StoredChunk {
-  const isPacked = text.length >= PACKED_FROM_CHARACTERS;
-  return { endLine, isPacked, text: isPacked ? deflateRawSync(text, { level: 3 }).toString('base64') : text };
-}
+export const storedChunk = (text: string, endLine: number): StoredChunk => ({
+  endLine,
+  text: text.length < PACKED_FROM_CHARACTERS ? text : deflateRawSync(text, { level: 3 }).toString('base64'),
+});
+
+const unpacked = (stored: string): string =>
+  stored.endsWith('\n') ? stored : inflateRawSync(Buffer.from(stored, 'base64')).toString();
 
 export async function appendChunks(sql: Sql, run: string, chunks: readonly StoredChunk[]): Promise<void> {
-  const insert = 'INSERT INTO samovar_logs (run, end_line, text, is_packed) VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING';
-  for (const { endLine, text, isPacked } of chunks) await sql(insert, run, endLine, text, Number(isPacked));
+  const insert = 'INSERT INTO samovar_logs (run, end_line, text) VALUES (?, ?, ?) ON CONFLICT DO NOTHING';
+  for (const { endLine, text } of chunks) await sql(insert, run, endLine, text);
 }
 
 /** Reads the logs of the recorded runs. */
@@ -33,16 +36,28 @@ export class LogStore {
 
   /** A log after its first `from` lines, in pieces of whole lines. `endLine` is the number of a piece's last line. */
   async *pieces(run: string, from = 0): AsyncGenerator<{ text: string; endLine: number }> {
-    const next = `SELECT end_line, text, is_packed FROM samovar_logs WHERE run = ? AND end_line > ?
+    const next = `SELECT end_line, text FROM samovar_logs WHERE run = ? AND end_line > ?
       ORDER BY end_line LIMIT ${CHUNKS_AT_A_TIME}`;
     for (let read = from; ;) {
-      const rows = await this.sql<[number, string, number]>(next, run, read);
-      for (const [endLine, stored, isPacked] of rows) {
-        const text = isPacked ? inflateRawSync(Buffer.from(stored, 'base64')).toString() : stored;
+      const rows = await this.sql<[number, string]>(next, run, read);
+      for (const [endLine, stored] of rows) {
+        const text = unpacked(stored);
         yield { text: from && read === from ? lastLinesOf(text, endLine - from) : text, endLine };
         read = endLine;
       }
       if (rows.length < CHUNKS_AT_A_TIME) return;
+    }
+  }
+
+  /** A log's pieces, the last first. */
+  async *piecesFromEnd(run: string): AsyncGenerator<{ text: string; endLine: number }> {
+    const next = `SELECT end_line, text FROM samovar_logs WHERE run = ? AND end_line < ?
+      ORDER BY end_line DESC LIMIT ${CHUNKS_AT_A_TIME}`;
+    for (let before = Number.MAX_SAFE_INTEGER; ;) {
+      const rows = await this.sql<[number, string]>(next, run, before);
+      for (const [endLine, stored] of rows) yield { text: unpacked(stored), endLine };
+      if (rows.length < CHUNKS_AT_A_TIME) return;
+      before = rows[rows.length - 1][0];
     }
   }
 

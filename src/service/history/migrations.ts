@@ -36,7 +36,6 @@ const migrations: Change[][] = [
       WHERE task = samovar_runs.task AND business_date = samovar_runs.business_date
         AND started_at <= samovar_runs.started_at AND attempt = 1 AND status = 'failed'
       ORDER BY started_at DESC LIMIT 1), '') WHERE attempt > 1`,
-    'ALTER TABLE samovar_logs ADD is_packed BIGINT NOT NULL DEFAULT 0',
     `CREATE TABLE samovar_tasks (
       task TEXT PRIMARY KEY, first_date TEXT NOT NULL, succeeded_at BIGINT NOT NULL DEFAULT 0,
       paused_at BIGINT NOT NULL DEFAULT 0, paused_by TEXT NOT NULL DEFAULT '')`,

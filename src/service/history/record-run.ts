@@ -5,10 +5,12 @@ import type { RunOptions } from '../../runtime/runtime.js';
 import type { Result } from '../../sdk/result.js';
 import type { Run } from '../../sdk/run.js';
 import { createTopRun, executeTopRun } from '../../tools/run/launch.js';
+import type { ProjectOptions } from '../../tools/run/project.js';
 import { asSupervised, reportOf } from '../../tools/run/run-file.js';
 import { shownFile, Statistics } from '../../tools/run/statistics.js';
 import { History } from './history.js';
 import { DEFAULT_KEEP, finalStatus, localUser, Recording } from './recording.js';
+import { unrecordedIn } from './run-record.js';
 import { RunTrace } from './run-trace.js';
 
 /** Runs a file in this process, as pan and kitchen do, and records it in a history under its file name. */
@@ -16,12 +18,20 @@ export async function recordRun(
   location: string,
   definition: Definition,
   options: RunOptions,
+  { variables, connections, endpoints, paths, plugins }: ProjectOptions,
 ): Promise<{ run: Run; result: Result }> {
   const file = shownFile(definition.file);
   const { log, parameters = {}, runtime } = options;
   const history = await History.open(location);
   const time = scheduleTimeAt(Date.now(), '');
-  const unrecorded = options.arguments?.some(Boolean) ? ['arguments'] : [];
+  const unrecorded = unrecordedIn({
+    var: variables,
+    connection: connections,
+    endpoint: endpoints,
+    'map-path': paths,
+    plugin: plugins,
+    arguments: options.arguments?.filter(Boolean),
+  });
   const conditions = {
     time,
     level: log.level,

@@ -45,6 +45,12 @@ export interface RunConditions {
   unrecorded?: string[];
 }
 
+const UNRECORDED = ['var', 'connection', 'endpoint', 'map-path', 'plugin', 'arguments'] as const;
+
+/** The `unrecorded` of a command line with these options. */
+export const unrecordedIn = (options: Partial<Record<(typeof UNRECORDED)[number], object>>): string[] =>
+  UNRECORDED.filter((key) => Object.keys(options[key] ?? {}).length > 0);
+
 export interface RunRecord extends RunSummary, Progress {
   parameters: Record<string, string>;
   failure?: RunReport['failure'];

@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { scheduleTimeFor } from '../../project/task-dates.js';
 import type { Log } from '../../sdk/log.js';
 import { messageOf } from '../../values/errors.js';
@@ -12,8 +13,16 @@ import type { Runner } from './runner.js';
 
 /** How long a backfill is still listed after its end. */
 const SHOWN_MILLIS = 10 * MINUTE;
+const WAIT_MILLIS = 100;
 
 type Choices = Pick<BackfillOptions, 'calendar' | 'dates' | 'parallel' | 'keepsGoing' | 'reruns' | 'isAlone'>;
+
+interface Turn {
+  by: string;
+  signal: AbortSignal;
+  /** Whether a task may start while it runs for another date. */
+  mayOverlap: boolean;
+}
 
 interface Underway {
   shown: Backfill;
@@ -51,7 +60,7 @@ export class Backfills {
       ...choices,
       history: this.runner.history,
       signal: stopping.signal,
-      run: (each, date) => this.#run(each, date, by, stopping.signal),
+      run: (each, date) => this.#run(each, date, { by, signal: stopping.signal, mayOverlap: choices.parallel > 1 }),
       onDay: (day) => {
         queued.delete(day.date);
         if (isDone(day)) shown.done++;
@@ -59,6 +68,7 @@ export class Backfills {
       },
     })
       .catch((error: unknown) => {
+        if (stopping.signal.aborted) return;
         shown.problem = messageOf(error);
         this.log.error(`The backfill of ${task.name} has ended: ${shown.problem}`);
         stopping.abort('an error of its backfill');
@@ -87,8 +97,10 @@ export class Backfills {
   }
 
   /** If the task is already running for the date, that run's outcome counts. */
-  async #run(task: Task, date: string, by: string, signal: AbortSignal): Promise<TaskOutcome> {
+  async #run(task: Task, date: string, { by, signal, mayOverlap }: Turn): Promise<TaskOutcome> {
     const { runner } = this;
+    const mustWait = (): boolean => !mayOverlap && runner.isRunning(task) && !runner.outcomeOf(task, date);
+    while (mustWait()) await sleep(WAIT_MILLIS, undefined, { signal });
     const other = runner.outcomeOf(task, date);
     if (other) return other;
     const startedBy = `${by} (backfill)`;

@@ -24,6 +24,8 @@ import type { Runner, Started } from './runner.js';
 const words = { job: 'job', transformation: 'trans' } as const;
 /** How many recent runs are searched for a name. */
 const RECENT = 1000;
+/** A status holds its log in one text, so it has only so many of the last lines. */
+const MAX_LOG_LINES = 100_000;
 
 /** Clients wait for exactly these texts. */
 const statusTexts: Record<RunStatus, string> = {
@@ -79,7 +81,8 @@ export function carte(runner: Runner): Hono {
   for (const kind of ['job', 'transformation'] as const) {
     serve(`${words[kind]}Status`, async (context, given) => {
       const run = await find(runner, kind, given);
-      const from = Math.max(0, Number.parseInt(given.from) || 0);
+      const earliest = (await runner.history.logs.length(run.id)) - MAX_LOG_LINES;
+      const from = Math.max(0, earliest, Number.parseInt(given.from) || 0);
       return xml(context, statusOf(run, details(run, from, await runner.history.logs.read(run.id, from))));
     });
     serve(kind === 'job' ? 'stopJob' : 'stopTrans', async (context, given) => {

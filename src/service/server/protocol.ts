@@ -199,6 +199,6 @@ export interface BackfillRequest extends Order {
 export interface BackfillPlan {
   /** How many dates have something to run. */
   days: number;
-  tasks: { name: string; days: number }[];
+  tasks: { name: string; dates: string[] }[];
   notes: string[];
 }

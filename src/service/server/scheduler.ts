@@ -70,22 +70,26 @@ export class Scheduler {
     const timing = (task?: Task): string => JSON.stringify([task?.zone, task?.schedule]);
     return this.#inTurn(async () => {
       const { schedules } = this.runner.history;
+      const before = this.calendar.tasks;
       for (const task of taskFile.tasks.values()) {
-        const old = this.calendar.tasks.get(task.name);
+        const old = before.get(task.name);
         const isRescheduled = timing(old) !== timing(task);
         if (isRescheduled) await schedules.restart(task.name, now);
         if (isRescheduled || old?.deadline !== task.deadline) await schedules.restart(deadlineKey(task), now);
       }
       this.calendar = calendar;
       this.runner.taskFile = taskFile;
-      this.next.clear();
-      await this.#tick(now);
+      for (const name of this.next.keys())
+        if (timing(before.get(name)) !== timing(calendar.tasks.get(name))) this.next.delete(name);
     });
   }
 
-  /** Without `paused`, it resumes the task. Taking a turn makes sure that the first tick has made the task known. */
-  setPaused({ name }: Task, paused?: TaskState['paused']): Promise<void> {
-    return this.#inTurn(() => this.runner.history.tasks.setPaused(name, paused));
+  /** Without `paused`, it resumes the task. No tick that began before is still under way afterwards. */
+  setPaused(task: Task, paused?: TaskState['paused']): Promise<void> {
+    return this.#inTurn(async () => {
+      await this.runner.history.tasks.expect(task.name, this.#firstDateOf(task, Date.now()));
+      await this.runner.history.tasks.setPaused(task.name, paused);
+    });
   }
 
   #inTurn(work: () => Promise<void>): Promise<void> {

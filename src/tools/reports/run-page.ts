@@ -17,7 +17,7 @@ export function runDiagram(definition: Definition, run: Progress & Pick<RunRepor
     if (step) {
       const text = `${plural(rowsOf(step), 'row')}, ${duration(step.seconds)}`;
       if (step.errors) return { text, tone: 'bad' };
-      return { text, tone: step === slowest ? 'warning' : 'plain' };
+      return step === slowest ? { text: `${text}, slowest`, tone: 'warning' } : { text };
     }
 
     const entry = entries.find((each) => each.file === file && each.entry === name);
@@ -25,7 +25,7 @@ export function runDiagram(definition: Definition, run: Progress & Pick<RunRepor
     const text = duration(entry.seconds);
     if (entry.ok === undefined) return { text, tone: 'active' };
     if (!entry.ok) return { text, tone: 'bad' };
-    return { text, tone: entry === slowest ? 'warning' : 'good' };
+    return entry === slowest ? { text: `${text}, slowest`, tone: 'warning' } : { text, tone: 'good' };
   };
   const hasChild = (name: string): boolean => calls.some((call) => call.file === file && call.caller === name);
   return diagram(definition, (name) => ({ ...annotation(name), hasChild: hasChild(name) }));

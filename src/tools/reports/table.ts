@@ -1,4 +1,4 @@
-import { widthOf } from '../../values/text-width.js';
+import { widthOf } from '../../values/text.js';
 
 /** Control characters in a name or value must not reach the terminal. */
 export const printable = (text: string): string =>

@@ -27,7 +27,8 @@ export const isGap = ({ state }: Day): boolean => ['missing', 'failed', 'stopped
 
 /** A square of the grid. What it is in must say its state in words. */
 export function StateMark({ state }: { state: State }): ReactNode {
-  const Icon = state === 'missing' ? undefined : icons[state];
+  // The style sheet draws these two. An icon for each success would slow a large grid down.
+  const Icon = state === 'missing' || state === 'succeeded' ? undefined : icons[state];
   return <span className={`mark ${state}`}>{Icon && <Icon />}</span>;
 }
 

@@ -15,6 +15,8 @@ const choices = [
   ['isAlone', 'Run no task that comes before or after it'],
 ] as const;
 
+const LISTED_DATES = 8;
+
 const defaults = { parallel: 1, reruns: false, hasEveryDate: false, keepsGoing: false, isAlone: false };
 
 export function BackfillDialog({ range, onClose }: { range: DateRange; onClose: () => void }): ReactNode {
@@ -81,9 +83,10 @@ function Plan({ plan: { tasks, notes } }: { plan: BackfillPlan }): ReactNode {
     <div className="plan" role="status">
       {tasks.length ? 'This will run, date by date:' : 'There is nothing to run for these dates.'}
       <ul>
-        {tasks.map(({ name, days }) => (
+        {tasks.map(({ name, dates }) => (
           <li key={name}>
-            <strong>{name}</strong> for {plural(days, 'date')}
+            <strong>{name}</strong> for {plural(dates.length, 'date')}
+            {dates.length <= LISTED_DATES && <span className="muted">: {dates.join(', ')}</span>}
           </li>
         ))}
       </ul>

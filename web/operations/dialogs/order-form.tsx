@@ -18,7 +18,7 @@ const newKey = (): string => crypto.getRandomValues(new Uint32Array(4)).join('-'
 
 /**
  * A form that starts something. Its key lets the server start that only once, however often it is sent. If the server
- * doubts it, a box must be ticked, which the second half of a double click cannot do.
+ * doubts it, a box must be ticked first.
  */
 export function OrderForm<Reply>(props: OrderFormProps<Reply>): ReactNode {
   const { path, body, verb, isReady = true, onDone, onClose, children } = props;
@@ -57,7 +57,8 @@ export function OrderForm<Reply>(props: OrderFormProps<Reply>): ReactNode {
         <button type="button" onClick={onClose}>
           Cancel
         </button>
-        <button className="primary" disabled={!isReady}>
+        {/* The second half of the double click that opened the dialog may land here. */}
+        <button className="primary" disabled={!isReady} onClick={(event) => event.detail > 1 && event.preventDefault()}>
           {verb}
         </button>
       </footer>

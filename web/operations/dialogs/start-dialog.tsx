@@ -30,12 +30,11 @@ function Form({ form, target, onClose }: StartDialogProps & { form: StartForm })
   const [date, setDate] = useState(form.date);
   const [level, setLevel] = useState(form.level);
   const [typed, setTyped] = useState(new Map<string, string>());
-  const values = [...typed].filter(([name, value]) => value || form.fields.find((each) => each.name === name)?.value);
   const body: StartRequest = {
     target,
     level,
     date: date === form.date ? undefined : date,
-    values: Object.fromEntries(values),
+    values: Object.fromEntries(typed),
   };
   return (
     <OrderForm
@@ -111,7 +110,7 @@ function Parameter({ field, value, onChange }: ParameterProps): ReactNode {
         value={value}
         onChange={(event) => onChange(event.target.value)}
       />
-      <small id={`${id}-about`}>{[description, hint].filter(Boolean).join(' · ')}</small>
+      <small id={`${id}-about`}>{[description, hint].filter(Boolean).join('\n')}</small>
     </div>
   );
 }

@@ -36,7 +36,9 @@ export function RunList({ ofTask }: { ofTask?: string }): ReactNode {
         (page.runs.length ? (
           <RunTable runs={page.runs} hasTask={ofTask === undefined} />
         ) : (
-          <p className="empty">No run matches.</p>
+          <p className="empty" role="status">
+            No run matches.
+          </p>
         ))}
       {page && (page.hasMore || offset > 0) && (
         <footer>

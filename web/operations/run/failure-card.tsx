@@ -1,7 +1,7 @@
 import { useQuery } from '@tanstack/react-query';
 import { ChevronRight, ScrollText } from 'lucide-react';
 import { Fragment, type ReactNode } from 'react';
-import type { Failure, LogPage, RunDetails } from '../../../src/service/server/protocol.js';
+import type { Failure, LogLine, RunDetails } from '../../../src/service/server/protocol.js';
 import { apiQuery } from '../common/queries.js';
 import { count } from '../common/words.js';
 import type { Branch } from './call-tree.js';
@@ -25,8 +25,8 @@ export function FailureCard({
   onFile,
   onLog,
 }: FailureCardProps): ReactNode {
-  const { data: log } = useQuery({
-    ...apiQuery<LogPage>(`runs/${run.id}/log`, { step, limit: LAST_LINES }),
+  const { data: lines = [] } = useQuery({
+    ...apiQuery<LogLine[]>(`runs/${run.id}/log/last`, { step, limit: LAST_LINES }),
     enabled: step !== undefined,
   });
   return (
@@ -58,10 +58,10 @@ export function FailureCard({
       </header>
       <pre className="failure-message">{message}</pre>
       {row && <FailedRow row={row} />}
-      {log && log.lines.length > 0 && (
+      {lines.length > 0 && (
         <>
           <h3>Its last lines in the log</h3>
-          <LogLines lines={log.lines} />
+          <LogLines lines={lines} />
         </>
       )}
     </section>

@@ -1,6 +1,6 @@
 import { keepPreviousData, useQuery } from '@tanstack/react-query';
 import { ChevronFirst, ChevronLast, ChevronLeft, ChevronRight, Download, X } from 'lucide-react';
-import { useEffect, useLayoutEffect, useRef, type ReactNode, type Ref } from 'react';
+import { useLayoutEffect, useRef, useState, type ReactNode, type Ref } from 'react';
 import type { LogPage, RunDetails } from '../../../src/service/server/protocol.js';
 import { IconButton } from '../common/icon-button.js';
 import { useParameters, type Parameters } from '../common/navigation.js';
@@ -16,38 +16,39 @@ const TAIL_MILLIS = 1000;
 /** A search reads the whole log, so it is repeated less often. */
 const SEARCH_MILLIS = 4000;
 /** The reader counts as being at the end within so many pixels of it. */
-const NEAR_END = 30;
+const NEAR_END = 4;
 
 /** A run's log, a page at a time. It starts at the end and follows it, and a search starts at its first match. */
 export function LogView({ run, ref }: { run: RunDetails; ref: Ref<HTMLElement> }): ReactNode {
   const [{ text, step, errors, offset, line }, change] = useParameters();
   const isFiltered = Boolean(text ?? step ?? errors);
   const isLive = run.state === 'running' || run.state === 'waiting';
+  const [isAtEnd, setIsAtEnd] = useState(true);
+  // The last lines would move away under a reader who has scrolled up.
+  const isPolled = isLive && (isAtEnd || offset !== undefined);
+  // The server ignores `version`, which has the lines read once more when the run has ended.
+  const version = isLive ? undefined : 'last';
   const {
     data: page,
     error,
-    refetch,
     isPlaceholderData,
   } = useQuery({
-    ...apiQuery<LogPage>(`runs/${run.id}/log`, { text, step, errors, offset, limit: PAGE_LINES }),
+    ...apiQuery<LogPage>(`runs/${run.id}/log`, { text, step, errors, offset, limit: PAGE_LINES, version }),
     placeholderData: keepPreviousData,
-    refetchInterval: isLive && (isFiltered ? SEARCH_MILLIS : TAIL_MILLIS),
+    refetchInterval: isPolled && (isFiltered ? SEARCH_MILLIS : TAIL_MILLIS),
   });
-  // The last lines may have come after the last poll.
-  useEffect(() => void refetch({ cancelRefetch: !isLive }), [isLive, refetch]);
 
   const box = useRef<HTMLDivElement>(null);
-  const isAtEnd = useRef(true);
-  const view = isPlaceholderData || !page ? undefined : JSON.stringify([text, step, errors, offset, line]);
+  const scrolledView = useRef('');
+  const view = JSON.stringify([text, step, errors, offset, line]);
   useLayoutEffect(() => {
-    if (!view || !box.current) return;
+    if (!page || isPlaceholderData || !box.current) return;
+    const isNew = view !== scrolledView.current;
+    scrolledView.current = view;
     const current = box.current.querySelector<HTMLElement>('[aria-current]');
-    box.current.scrollTop = current ? current.offsetTop - box.current.clientHeight / 3 : 0;
-    isAtEnd.current = true;
-  }, [view]);
-  useLayoutEffect(() => {
-    if (offset === undefined && isAtEnd.current) box.current?.scrollTo(0, box.current.scrollHeight);
-  }, [page, offset, view]);
+    if (offset === undefined && (isNew || isAtEnd)) box.current.scrollTop = box.current.scrollHeight;
+    else if (isNew) box.current.scrollTop = current ? current.offsetTop - box.current.clientHeight / 3 : 0;
+  }, [page, isPlaceholderData, view, offset, isAtEnd]);
 
   const filter = (changes: Parameters): void => change({ offset: '0', line: undefined, ...changes });
   function showInWhole(number: number): void {
@@ -91,7 +92,7 @@ export function LogView({ run, ref }: { run: RunDetails; ref: Ref<HTMLElement> }
         tabIndex={0}
         ref={box}
         onScroll={({ currentTarget: { scrollHeight, scrollTop, clientHeight } }) => {
-          isAtEnd.current = scrollHeight - scrollTop - clientHeight < NEAR_END;
+          setIsAtEnd(scrollHeight - scrollTop - clientHeight < NEAR_END);
         }}
       >
         {!page && <Pending error={error} />}

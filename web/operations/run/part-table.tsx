@@ -42,7 +42,7 @@ export function PartTable({ file: { isJob, parts }, onFile, onLog }: PartTablePr
               <th scope="row">
                 <div className="part-name">
                   <StateIcon state={state} />
-                  {name}
+                  <span>{name}</span>
                   {children.map((child) => (
                     <button key={child} className="link" title={child} onClick={() => onFile(child)}>
                       {child.split(/[\\/]/).at(-1)}

@@ -24,13 +24,18 @@ const request = z.strictObject({
   hasEveryDate: z.boolean().default(false),
 }) satisfies z.ZodType<BackfillRequest>;
 
+interface PlannedDay {
+  date: string;
+  plan: DayPlan;
+}
+
 /** Plans, starts and stops backfills. */
 export function backfillRoutes(service: Service): Hono {
   const once = new Once<Backfill>();
   return new Hono()
     .post('/backfills/plan', async (context) => {
       const days = await daysOf(service, await bodyOf(context, request));
-      return context.json(summaryOf(days.map(({ plan }) => plan)));
+      return context.json(summaryOf(days));
     })
     .post('/backfills', async (context) => {
       const body = await bodyOf(context, request);
@@ -43,10 +48,7 @@ export function backfillRoutes(service: Service): Hono {
     });
 }
 
-async function daysOf(
-  { runner, scheduler }: Service,
-  given: BackfillRequest,
-): Promise<{ date: string; plan: DayPlan }[]> {
+async function daysOf({ runner, scheduler }: Service, given: BackfillRequest): Promise<PlannedDay[]> {
   const { calendar } = scheduler;
   const task = taskWith(runner, given.task);
   if (given.from > given.to) refuse(400, 'The first date is after the last.');
@@ -58,13 +60,14 @@ async function daysOf(
   return plans.map((plan, i) => ({ date: dates[i], plan }));
 }
 
-function summaryOf(plans: readonly DayPlan[]): BackfillPlan {
-  const days = new Map<string, number>();
-  for (const { name } of plans.flatMap(({ tasks }) => tasks)) days.set(name, (days.get(name) ?? 0) + 1);
+function summaryOf(days: readonly PlannedDay[]): BackfillPlan {
+  const dates = new Map<string, string[]>();
+  for (const { date, plan } of days)
+    for (const { name } of plan.tasks) dates.set(name, [...(dates.get(name) ?? []), date]);
   return {
-    days: plans.filter(({ tasks }) => tasks.length).length,
-    tasks: [...days].map(([name, count]) => ({ name, days: count })),
-    notes: [...new Set(plans.flatMap(({ notes }) => notes))],
+    days: days.filter(({ plan }) => plan.tasks.length).length,
+    tasks: [...dates].map(([name, own]) => ({ name, dates: own })),
+    notes: [...new Set(days.flatMap(({ plan }) => plan.notes))],
   };
 }
 

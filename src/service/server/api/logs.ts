@@ -7,6 +7,7 @@ import { attempt } from '../../../values/errors.js';
 import { escapeRegExp } from '../../../values/text.js';
 import { zoneNamed, type Zone } from '../../../values/zone.js';
 import type { LogStore } from '../../history/log-store.js';
+import type { RunRecord } from '../../history/run-record.js';
 import type { LogLine, LogPage } from '../protocol.js';
 import type { Runner } from '../runner.js';
 import { queryOf, runWith } from './requests.js';
@@ -29,15 +30,21 @@ type Numbered = [number: number, text: string];
 type Found = Omit<LogPage, 'lines'> & { lines: Numbered[] };
 
 export const logRoutes = ({ runner }: Service): Hono =>
-  new Hono().get('/runs/:id/log', async (context) => {
-    const { id, logZone } = await runWith(runner, context.req.param('id'));
-    const wanted = queryOf(context, query);
-    const patterns = patternsOf(wanted);
-    const { logs } = runner.history;
-    const found = await (patterns.length ? search(logs, id, patterns, wanted) : read(logs, id, wanted));
-    const zone = attempt(() => zoneNamed(logZone)) ?? zoneNamed();
-    return context.json({ ...found, lines: found.lines.map((line) => shownLine(line, zone)) } satisfies LogPage);
-  });
+  new Hono()
+    .get('/runs/:id/log', async (context) => {
+      const run = await runWith(runner, context.req.param('id'));
+      const wanted = queryOf(context, query);
+      const isMatch = matcherOf(wanted);
+      const { logs } = runner.history;
+      const found = await (isMatch ? search(logs, run.id, isMatch, wanted) : read(logs, run.id, wanted));
+      return context.json({ ...found, lines: shownLines(found.lines, run) } satisfies LogPage);
+    })
+    .get('/runs/:id/log/last', async (context) => {
+      const run = await runWith(runner, context.req.param('id'));
+      const wanted = queryOf(context, query);
+      const lines = await lastMatches(runner.history.logs, run.id, matcherOf(wanted) ?? (() => true), wanted.limit);
+      return context.json(shownLines(lines, run));
+    });
 
 /** A run's whole log as plain text. */
 export async function wholeLog(context: Context, runner: Runner, id: string): Promise<Response> {
@@ -49,13 +56,16 @@ export async function wholeLog(context: Context, runner: Runner, id: string): Pr
   return context.body(body, 200, { 'content-type': 'text/plain; charset=UTF-8' });
 }
 
-/** A line matches if all of these do. None of them matches a line break, so they can test many lines at once. */
-function patternsOf({ text, step, errors }: Query): RegExp[] {
-  return [
+/** It can also test many lines at once, to tell whether any of them may match. */
+type Matcher = (text: string) => boolean;
+
+function matcherOf({ text, step, errors }: Query): Matcher | undefined {
+  const patterns = [
     ...(text ? [new RegExp(escapeRegExp(text), 'i')] : []),
     ...(step ? [new RegExp(`^.{19} - ${escapeRegExp(step)}(\\.\\d+)? - `, 'm')] : []),
     ...(errors ? [new RegExp(escapeRegExp(ERROR_PREFIX))] : []),
   ];
+  return patterns.length ? (lines) => patterns.every((pattern) => pattern.test(lines)) : undefined;
 }
 
 const linesOf = (text: string): string[] => text.split('\n').slice(0, -1);
@@ -72,8 +82,7 @@ async function read(logs: LogStore, id: string, { offset: wanted, limit }: Query
   return { lines, offset, matches: total, total };
 }
 
-async function search(logs: LogStore, id: string, patterns: RegExp[], { offset, limit }: Query): Promise<Found> {
-  const isMatch = (text: string): boolean => patterns.every((pattern) => pattern.test(text));
+async function search(logs: LogStore, id: string, isMatch: Matcher, { offset, limit }: Query): Promise<Found> {
   let lines: Numbered[] = [];
   let matches = 0;
   let total = 0;
@@ -90,6 +99,24 @@ async function search(logs: LogStore, id: string, patterns: RegExp[], { offset, 
     await nextTurn();
   }
   return { lines, offset: offset ?? matches - lines.length, matches, total };
+}
+
+/** It is quicker than a search, because it does not count the matches. */
+async function lastMatches(logs: LogStore, id: string, isMatch: Matcher, limit: number): Promise<Numbered[]> {
+  let found: Numbered[] = [];
+  for await (const { text, endLine } of logs.piecesFromEnd(id)) {
+    const lines = isMatch(text) ? linesOf(text) : [];
+    const numbered = lines.map((line, i): Numbered => [endLine - lines.length + i + 1, line]);
+    found = [...numbered.filter(([, line]) => isMatch(line)), ...found];
+    if (found.length >= limit) break;
+    await nextTurn();
+  }
+  return found.slice(-limit);
+}
+
+function shownLines(lines: Numbered[], { logZone }: RunRecord): LogLine[] {
+  const zone = attempt(() => zoneNamed(logZone)) ?? zoneNamed();
+  return lines.map((line) => shownLine(line, zone));
 }
 
 /** The time is taken out of the text, so that the page can show it in the reader's zone. */

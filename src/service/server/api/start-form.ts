@@ -83,6 +83,7 @@ function warningsOf({ conditions, files }: RunRecord, definition: Definition): s
   const options = (conditions?.unrecorded ?? []).map((key) => (key === 'arguments' ? key : `--${key}`));
   const version = files?.find(({ file }) => file === definition.file)?.sha256;
   return [
+    !conditions && 'An earlier release recorded the past run. Of its command line, only the parameters are known.',
     options.length &&
       `The past run was given ${options.join(' and ')} on its command line. The history does not keep such values, so this run will not have them.`,
     version && version !== hashOf(definition) && 'The file has changed since the past run. It will run as it is now.',

@@ -54,10 +54,16 @@ async function start(runner: Runner, given: z.output<typeof request>, startedBy:
   if (past?.conditions?.unrecorded?.length && !given.isConfirmed)
     refuse(409, 'Without the options of its command line, this run may reach other databases or files.');
 
+  const businessDate = given.date ?? form.date;
+  if (runner.outcomeOf(task, businessDate) && !given.isConfirmed)
+    refuse(409, `${task.name} is already under way for ${businessDate}.`);
+
   const recorded = form.fields.flatMap(({ name, value }) => (value === undefined ? [] : [[name, value] as const]));
   const values = { ...Object.fromEntries(recorded), ...given.values };
   const unknown = Object.keys(values).find((name) => !form.fields.some((field) => field.name === name));
   if (unknown !== undefined) refuse(400, `${form.file} has no parameter "${unknown}" to set.`);
+  // A field that has been emptied gets the task's value or the file's default.
+  for (const [name, value] of Object.entries(given.values ?? {})) if (!value) delete values[name];
   const lacking = form.fields.find(({ name, isRequired }) => isRequired && !values[name]);
   if (lacking) refuse(400, `The history does not keep the secret in ${lacking.name}. Give its value again.`);
 
