@@ -5,9 +5,11 @@ import fc from 'fast-check';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { History } from '../src/service/history/history.js';
 import { LogBuffer } from '../src/service/history/log-buffer.js';
+import { RunTrace } from '../src/service/history/run-trace.js';
 import { useDatabases } from './support/databases.js';
-import { scratch } from './support/files.js';
+import { grid, ktr, scratch } from './support/files.js';
 import { recordedRun } from './support/recorded-runs.js';
+import { run as runText } from './support/run.js';
 
 const format1 = readFileSync(new URL('support/history-1.sql', import.meta.url), 'utf8');
 const idOf = (digit) => `${String(digit).repeat(8)}-0000-4000-8000-000000000000`;
@@ -160,4 +162,22 @@ test('a log that is too long keeps its start and its last lines', () => {
   buffer.end();
   const { text, endLine } = buffer.chunks.at(-1);
   expect([text, endLine]).toEqual([expect.stringMatching(/^\[The log is too long.*\n101\n[^]*\n600\n$/), 651]);
+});
+
+test('a trace has the step that ran a file, and the row that a database refused in it', async () => {
+  const database = await postgres('CREATE TABLE t (n integer CHECK (n < 3), note text)');
+  const insert = { name: 'insert', type: 'TableOutput', connection: 'db', table: 't', commit: 100, use_batch: true };
+  const child = ktr([{ name: 'in', type: 'MappingInput' }, insert, { name: 'out', type: 'MappingOutput' }], {
+    connection: database.connection(),
+  });
+  const rows = [1, 2, 3, 1].map((n) => [n, n === 3 ? 'x'.repeat(300) : 'fine']);
+  const mapping = { name: 'v1.0', type: 'SimpleMapping', filename: '${DIR}/child.ktr' };
+  const trace = new RunTrace();
+  const folder = scratch({ 'child.ktr': child });
+  await runText(ktr([grid('rows', ['n:Integer', 'note'], rows), mapping]), { folder, observers: [trace] });
+  const [file, childFile] = ['main.ktr', 'child.ktr'].map((name) => path.join(folder, name));
+  expect(trace.findings.calls).toEqual([{ file, caller: 'v1.0', child: childFile }]);
+  expect(trace.findings.failedRows).toMatchObject([
+    { file: childFile, step: 'insert', number: 3, fields: [{ value: '3' }, { value: `${'x'.repeat(200)}…` }] },
+  ]);
 });

@@ -30,7 +30,7 @@ export const endOf = (api, id) =>
 
 export const runToEnd = async (api, request) => endOf(api, (await api('start', request)).id);
 
-export const child = (name, type, file, more = {}) => ({
+const child = (name, type, file, more = {}) => ({
   name,
   type,
   filename: `\${Internal.Entry.Current.Directory}/${file}`,

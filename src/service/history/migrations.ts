@@ -28,14 +28,9 @@ const migrations: Change[][] = [
     "ALTER TABLE samovar_runs ADD stopped_by TEXT NOT NULL DEFAULT ''",
     'ALTER TABLE samovar_runs ADD row_count BIGINT NOT NULL DEFAULT 0',
     "ALTER TABLE samovar_runs ADD message TEXT NOT NULL DEFAULT ''",
-    addDigests,
+    fillNewColumns,
     'CREATE INDEX samovar_runs_of_day ON samovar_runs (task, business_date, started_at, status)',
     'CREATE INDEX samovar_runs_by_day ON samovar_runs (business_date, task, started_at, status)',
-    `UPDATE samovar_runs SET first_attempt = COALESCE((
-      SELECT id FROM samovar_runs earlier
-      WHERE task = samovar_runs.task AND business_date = samovar_runs.business_date
-        AND started_at <= samovar_runs.started_at AND attempt = 1 AND status = 'failed'
-      ORDER BY started_at DESC LIMIT 1), '') WHERE attempt > 1`,
     `CREATE TABLE samovar_tasks (
       task TEXT PRIMARY KEY, first_date TEXT NOT NULL, succeeded_at BIGINT NOT NULL DEFAULT 0,
       paused_at BIGINT NOT NULL DEFAULT 0, paused_by TEXT NOT NULL DEFAULT '')`,
@@ -58,18 +53,39 @@ export async function migrate(sql: Sql): Promise<void> {
   await sql('INSERT INTO samovar_format VALUES (?)', HISTORY_FORMAT);
 }
 
-/** Fills in the rows and the message of each run from its details. */
-async function addDigests(sql: Sql): Promise<void> {
+/** Gives each run its rows and message from its details, and its first attempt. */
+async function fillNewColumns(sql: Sql): Promise<void> {
+  const firstAttempts = await findFirstAttempts(sql);
   const next = `SELECT id, details FROM samovar_runs WHERE id > ? ORDER BY id LIMIT ${RUNS_AT_A_TIME}`;
-  for (let lastId = ''; ;) {
-    const runs = await sql<[string, string]>(next, lastId);
+  for (let previousId = ''; ;) {
+    const runs = await sql<[string, string]>(next, previousId);
     if (!runs.length) return;
-    const digests = runs.map(([id, details]) => ({ id, ...digestOf(JSON.parse(details) as RunRecord) }));
+    const lastId = runs[runs.length - 1][0];
+    const cells = runs.flatMap(([id, details]) => {
+      const { rows, message } = digestOf(JSON.parse(details) as RunRecord);
+      return [id, rows, message, firstAttempts.get(id) ?? ''];
+    });
+    // Without the range of ids, PostgreSQL may read the whole table for each batch.
     await sql(
-      `WITH digests (run, total, said) AS (VALUES ${runs.map(() => '(?, CAST(? AS BIGINT), ?)').join()})
-       UPDATE samovar_runs SET row_count = total, message = said FROM digests WHERE id = run`,
-      ...digests.flatMap(({ id, rows, message }) => [id, rows, message]),
+      `WITH found (run, total, said, origin) AS (VALUES ${runs.map(() => '(?, CAST(? AS BIGINT), ?, ?)').join()})
+       UPDATE samovar_runs SET row_count = total, message = said, first_attempt = origin FROM found
+       WHERE id = run AND id > ? AND id <= ?`,
+      ...[...cells, previousId, lastId],
     );
-    lastId = runs[runs.length - 1][0];
+    previousId = lastId;
   }
+}
+
+/** Format 1 does not say which attempts belong together. A retry is taken to follow its date's last failed first attempt. */
+async function findFirstAttempts(sql: Sql): Promise<Map<string, string>> {
+  const runs = await sql<[string, string, number]>(
+    "SELECT id, business_date || task, attempt FROM samovar_runs WHERE attempt > 1 OR status = 'failed' ORDER BY started_at, attempt",
+  );
+  const lastOfDay = new Map<string, string>();
+  const firstAttempts = new Map<string, string>();
+  for (const [id, day, attempt] of runs) {
+    if (attempt === 1) lastOfDay.set(day, id);
+    else firstAttempts.set(id, lastOfDay.get(day) ?? '');
+  }
+  return firstAttempts;
 }

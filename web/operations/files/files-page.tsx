@@ -2,6 +2,7 @@ import { useQuery } from '@tanstack/react-query';
 import { ArrowRightLeft, Play, Workflow } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
+import { kindOfFile } from '../../../src/document/file-names.js';
 import { useParameters, useTitle } from '../common/navigation.js';
 import { Pending } from '../common/pending.js';
 import { apiQuery, useSession } from '../common/queries.js';
@@ -46,7 +47,7 @@ function File({ file }: { file: string }): ReactNode {
   const name = file.slice(nameAt);
   return (
     <li>
-      {/\.kjb$/i.test(file) ? <Workflow /> : <ArrowRightLeft />}
+      {kindOfFile(file) === 'job' ? <Workflow /> : <ArrowRightLeft />}
       <span>
         <span className="muted">{file.slice(0, nameAt)}</span>
         {name}

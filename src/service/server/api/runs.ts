@@ -1,6 +1,7 @@
 import path from 'node:path';
 import { Hono } from 'hono';
 import { z } from 'zod';
+import { kindOfFile } from '../../../document/file-names.js';
 import { Workspace } from '../../../project/workspace.js';
 import { runDiagram } from '../../../tools/reports/run-page.js';
 import { isActive, runStatuses, type RunRecord } from '../../history/run-record.js';
@@ -85,7 +86,7 @@ function fileOf(run: RunRecord, file: string, root: string): RunFile {
     }),
   ];
   const name = entries.at(0)?.job ?? steps.at(0)?.transformation;
-  const isJob = entries.length > 0 || /\.kjb$/i.test(file);
+  const isJob = entries.length > 0 || kindOfFile(file) === 'job';
   return { file: shownPath(root, file), name: name || path.parse(file).name, isJob, parts };
 }
 

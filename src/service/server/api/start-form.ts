@@ -1,3 +1,4 @@
+import { KETTLE_FILE } from '../../../document/file-names.js';
 import { localStats } from '../../../io/local-files.js';
 import { isSecretName, shownValue } from '../../../project/secrets.js';
 import { scheduleTimeFor, type ScheduleTime } from '../../../project/task-dates.js';
@@ -12,8 +13,6 @@ import type { FormField, StartForm, Target } from '../protocol.js';
 import type { Runner } from '../runner.js';
 import { orRefuse, refuse, runWith, taskWith } from './requests.js';
 import { shownPath } from './shown.js';
-
-export const KETTLE_FILE = /\.(ktr|kjb)$/i;
 
 /** What a target would run, and the form for it. A past run also fixes the schedule time. */
 export interface Startable {

@@ -1,5 +1,6 @@
 import { Hono } from 'hono';
 import { z } from 'zod';
+import { KETTLE_FILE } from '../../../document/file-names.js';
 import { findLocalFiles } from '../../../io/local-files.js';
 import { scheduleTimeFor } from '../../../project/task-dates.js';
 import { attempt } from '../../../values/errors.js';
@@ -12,7 +13,7 @@ import { Once } from './once.js';
 import { bodyOf, date, queryOf, refuse, requireLikelyDate } from './requests.js';
 import type { Service } from './service.js';
 import { shownPath } from './shown.js';
-import { KETTLE_FILE, startableOf } from './start-form.js';
+import { startableOf } from './start-form.js';
 
 const target = z.union(
   [z.strictObject({ task: z.string() }), z.strictObject({ file: z.string() }), z.strictObject({ run: z.string() })],
