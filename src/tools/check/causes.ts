@@ -35,7 +35,7 @@ export const codeGuide: Record<Code, readonly [title: string, advice: string]> =
     'Convert the field with Select values, or change the column.',
   ],
   'unfilled-column': ['Fill the NOT NULL columns', 'Give the column a field, or a default.'],
-  'broken-hop': ['Repair the hops', 'Open the file in Spoon, and draw the hop again.'],
+  'broken-hop': ['Repair the hops', 'Open the file with "samovar edit", and draw the hop again.'],
   'bad-setting': ['Repair the settings', 'The step fails on them, as it does in Kettle.'],
   'missing-field': [
     'Supply the missing fields',
