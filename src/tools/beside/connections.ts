@@ -3,6 +3,7 @@ import { addressOf } from '../../database/connection/address.js';
 import type { ConnectionDefinition } from '../../document/connection.js';
 import { activeLogTables } from '../../document/log-table.js';
 import { insertChild, removeAll } from '../../document/xml-edit.js';
+import { findAll, textAt } from '../../document/xml.js';
 import { readLocalFile } from '../../io/local-files.js';
 import type { PlanningContext } from '../../planner/context.js';
 import { referencesIn } from '../../project/variables.js';
@@ -38,7 +39,11 @@ export class Connections {
     private readonly mirror: Mirror,
   ) {
     this.#uses = calls.flatMap((call) => {
-      const uses = [...call.parts.flatMap((part) => this.#usesOf(part, call)), ...this.#logTablesOf(call)];
+      const uses = [
+        ...call.parts.flatMap((part) => this.#usesOf(part, call)),
+        ...this.#logTablesOf(call),
+        ...this.#dateRangeOf(call),
+      ];
       const openings = uses.flatMap(({ place, effect: { connection } }) => {
         const sql = connection.attributes.SQL_CONNECT;
         return sql ? { call, place, effect: runsSql('read', connection, { sql }) as Use['effect'] } : [];
@@ -104,6 +109,17 @@ export class Connections {
         this.causes.push(new FileError(place, messageOf(error)));
         return [];
       }
+    });
+  }
+
+  /** The tables from which a transformation reads its date range. */
+  #dateRangeOf(call: Call): Use[] {
+    const { file, xml } = call.definition;
+    return [...findAll(xml, 'info/maxdate'), ...findAll(xml, 'info/dependencies/dependency')].flatMap((node) => {
+      const connection = attempt(() => connectionOfCall(textAt(node, 'connection'), call, this.runtime));
+      if (!connection?.name) return [];
+      const effect = usesTable('read', { connection, schema: '', table: textAt(node, 'table') });
+      return { call, place: { file, line: node.line }, effect: effect as Use['effect'] };
     });
   }
 
