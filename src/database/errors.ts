@@ -16,9 +16,12 @@ export const connectionLost = (reason: string): DatabaseError =>
 /** Whether an error concerns the connection or the transaction, and not just one row. */
 export const isFatal = (error: unknown): boolean => error instanceof DatabaseError && error.kind !== 'statement';
 
+/** Whether the server has refused one statement, and the session can go on. */
+export const isRefusal = (error: unknown): boolean => error instanceof DatabaseError && error.kind === 'statement';
+
 /** Resolves to undefined if the server refuses a statement of `work`. Any other error is thrown. */
 export const unlessRefused = <T>(work: Promise<T>): Promise<T | undefined> =>
   work.catch((error: unknown) => {
-    if (isFatal(error) || !(error instanceof DatabaseError)) throw error;
+    if (!isRefusal(error)) throw error;
     return undefined;
   });

@@ -68,6 +68,9 @@ export function builtInProperties(): Record<string, string> {
   };
 }
 
+/** The environment variables that PDI's scripts hand to the JVM as properties. */
+const PASSED_ON = ['KETTLE_HOME', 'KETTLE_JNDI_ROOT', 'KETTLE_REPOSITORY', 'KETTLE_USER', 'KETTLE_PASSWORD'];
+
 /** What a JVM's system properties would be: its own, then kettle.properties, then `defines`, each overriding the one before. */
 export function systemProperties(defines: Record<string, string>): Record<string, string> {
   const file = settingsFile(
@@ -83,5 +86,6 @@ export function systemProperties(defines: Record<string, string>): Record<string
   } catch (error) {
     throw new FileError({ file: file ?? '' }, messageOf(error));
   }
-  return { ...builtInProperties(), ...stored, ...defines };
+  const passedOn = PASSED_ON.flatMap((name) => (process.env[name] ? [[name, process.env[name]] as const] : []));
+  return { ...builtInProperties(), ...stored, ...Object.fromEntries(passedOn), ...defines };
 }

@@ -20,6 +20,7 @@ export default defineEntry({
   verify: verifyExistenceTests,
   run: ({ settings: { connection, schema, table, columns }, result, log, signal, job }) =>
     withDatabase(connection, { signal, log, run: job }, async (database) => {
+      result.counters.written = 0;
       const tableName = await existingTable(database, schema, table);
       const missing: string[] = [];
       for (const { name } of columns) if (!(await columnExists(database, schema, table, name))) missing.push(name);

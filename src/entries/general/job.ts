@@ -22,13 +22,14 @@ export default defineEntry({
   ],
   verify: (settings) => refuseRemote(settings),
   async run(context) {
-    const { settings, variables, job } = context;
+    const { settings, job } = context;
     const definition = await fetchReference(settings.job, 'job', job);
     for (let run: Run | undefined = job; run?.kind === 'job'; run = run.parent) {
       if (run.definition.file === definition.file) throw new Error(`The job ${definition.file} would run itself.`);
     }
     const own = job.definition.parameters;
-    return runChildren(context, definition, (row) => {
+    // As in Kettle, the run for a row starts with the variables that the run for the row before has left.
+    return runChildren(context, definition, (row, variables = context.variables) => {
       const parameters: Record<string, string> = {};
       if (settings.copiesParameters) for (const { name } of own) parameters[name] = job.parameters[name] ?? '';
       for (const { name, field, value } of settings.parameters) {

@@ -40,6 +40,7 @@ export default defineStep({
   differences: [
     'A full cache drops its oldest entries, which can change the number of lookups.',
     'With lazy conversion, a value that cannot be converted sends its row down the error hop even if there is a cache.',
+    'Several keys may come with lazy conversion. In Kettle, that can crash the step.',
     fractionsDifference,
   ],
   settings: {

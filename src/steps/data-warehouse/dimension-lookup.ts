@@ -67,7 +67,7 @@ export default defineStep({
     'The chosen way of creating technical keys is used both for new keys and for new versions.',
     fractionsDifference,
     unlimitedTextDifference,
-    "A field whose type is not its column's can be cached. In Kettle it crashes the step.",
+    "A field whose type is not its column's can be cached, and the date may come with lazy conversion. In Kettle, each crashes the step.",
   ],
   settings: dimensionSettings,
   effects: (settings) => [usesTable(settings.updates ? 'update' : 'read', settings, dimensionColumns(settings))],

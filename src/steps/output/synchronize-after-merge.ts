@@ -189,8 +189,8 @@ export default defineStep({
         for (let start = 0, end = 0; start < rows.length; start = end) {
           const name = tableOf(rows[start]) ?? '';
           while (end < rows.length && (tableOf(rows[end]) ?? '') === name) end++;
-          if (!tasks.has(name)) tasks.set(name, await taskFor(name));
-          await perform(tasks.get(name) as Task, rows.slice(start, end));
+          const make = async (): Promise<Task> => tasks.set(name, await taskFor(name)).get(name) as Task;
+          await perform(tasks.get(name) ?? make, rows.slice(start, end));
         }
       },
       end: () => order.release(),

@@ -1,3 +1,4 @@
+import type { Variables } from '../../../project/variables.js';
 import type { Definition } from '../../../project/workspace.js';
 import {
   cluster,
@@ -75,17 +76,21 @@ export function refuseRemote(settings: ChildSettings): void {
 /** How many rows' runs are with the workers at once. */
 const ROWS_AT_WORKERS = 16;
 
-async function runHere(job: Job, definition: Definition, options: ChildOptions): Promise<RunEnd> {
+/** A run on this machine also tells the variables that it ended with. */
+type ChildEnd = RunEnd & { variables?: Variables };
+
+async function runHere(job: Job, definition: Definition, options: ChildOptions): Promise<ChildEnd> {
   const child = job.child(definition, options);
   const result = await child.execute();
-  return { result, setsResultRows: child.kind === 'transformation' && child.setsResultRows, failure: child.failure };
+  const { failure, variables } = child;
+  return { result, setsResultRows: child.kind === 'transformation' && child.setsResultRows, failure, variables };
 }
 
-/** Runs a child once, or for each result row, and takes on its results. `prepare` is called before each run. */
+/** Runs a child once, or for each result row, and takes on its results. `prepare` is called before each run, with the variables that the one before it left. */
 export function runChildren(
   context: EntryContext<ChildSettings>,
   definition: Definition,
-  prepare: (row: ResultRow | undefined) => Pick<ChildOptions, 'variables' | 'parameters'>,
+  prepare: (row: ResultRow | undefined, left: Variables | undefined) => Pick<ChildOptions, 'variables' | 'parameters'>,
 ): Promise<boolean> {
   const { settings, result, variables, job, signal } = context;
   result.entryNumber = result.depth;
@@ -99,14 +104,16 @@ export function runChildren(
     (namesServer(settings) && workers?.takes('servers')) ||
     (job.branches > 0 && workers?.takes('branches'));
 
+  let left: Variables | undefined;
   const start = (row: ResultRow | undefined, log: Log): Promise<RunEnd> => {
-    const inputs = prepare(row);
+    const inputs = prepare(row, left);
     if (row) result.rows = settings.rowAsArguments ? [] : [row];
     const values = settings.rowAsArguments ? (row ? textsOfRow(row) : withoutRow) : given;
     const { rows } = result;
     const options = { arguments: values, previous: result.copy(), log, ...inputs };
     const ending = isSent && workers ? workers.runChild(job, definition, options) : runHere(job, definition, options);
-    return ending.then((end) => {
+    return ending.then((end: ChildEnd) => {
+      left = end.variables;
       if (!end.result.rows.length && !end.setsResultRows) end.result.rows = rows;
       return end;
     });

@@ -2,10 +2,14 @@ import { Batcher } from '../../../database/batch/batcher.js';
 import type { Decision, Task } from '../../../database/batch/task.js';
 import type { Database } from '../../../database/database.js';
 import { commitsEachRow } from '../../../database/dialect.js';
+import { isRefusal } from '../../../database/errors.js';
 import { tuning } from '../../../io/tuning.js';
 import type { BatchRules, PacedBatches, Processor, Step } from '../../../sdk/index.js';
 import type { Row } from '../../../values/value.js';
 import { CommitReport } from './commit-report.js';
+
+/** A task may be given as a function that makes it. If the server refuses that, as for a missing table, each row fails. */
+type Perform = (task: Task | (() => Promise<Task>), rows: readonly Row[]) => Promise<void>;
 
 export interface TableWork extends Pick<BatchRules, 'ignoresPace'> {
   /** With a size below 1, each write is committed. */
@@ -31,7 +35,7 @@ export interface TableWork extends Pick<BatchRules, 'ignoresPace'> {
    * Does a batch of rows, either through `perform` or with its own statements. In the second case, it must update
    * `report`.
    */
-  batch(rows: Row[], perform: (task: Task, rows: readonly Row[]) => Promise<void>, report: CommitReport): Promise<void>;
+  batch(rows: Row[], perform: Perform, report: CommitReport): Promise<void>;
   end?(): void | Promise<void>;
 }
 
@@ -40,7 +44,7 @@ export interface TableWork extends Pick<BatchRules, 'ignoresPace'> {
  */
 export function oneTask(make: () => Promise<Task>): TableWork['batch'] {
   let task: Task | undefined;
-  return async (rows, perform) => perform((task ??= await make()), rows);
+  return (rows, perform) => perform(task ?? (async () => (task = await make())), rows);
 }
 
 export function tableWork(step: Step, database: Database, work: TableWork): Processor {
@@ -52,14 +56,7 @@ export function tableWork(step: Step, database: Database, work: TableWork): Proc
     batchRows,
     commitSize: commitsEachRow(database.dialect, survivesFailures) ? 1 : Math.max(work.commitSize, 1),
     survivesFailures,
-    fail(row, error) {
-      step.setCurrentRow(row);
-      if (!work.fail) throw error;
-      const { output } = step.counters;
-      work.fail(row, error);
-      report.ignored += step.counters.output - output;
-      step.rowIndex = -1;
-    },
+    fail,
     committed() {
       report.committed();
       work.committed?.();
@@ -69,7 +66,25 @@ export function tableWork(step: Step, database: Database, work: TableWork): Proc
 
   step.commitsWith(database, () => batcher.commit());
 
-  function perform(task: Task, rows: readonly Row[]): Promise<void> {
+  function fail(row: Row, error: unknown): void {
+    step.setCurrentRow(row);
+    if (!work.fail) throw error;
+    const { output } = step.counters;
+    work.fail(row, error);
+    report.ignored += step.counters.output - output;
+    step.rowIndex = -1;
+  }
+
+  async function performNew(make: () => Promise<Task>, rows: readonly Row[]): Promise<void> {
+    const task = await make().catch((error: unknown) => {
+      if (!step.hasErrorHop || !isRefusal(error)) throw error;
+      for (const row of rows) fail(row, error);
+    });
+    if (task) await perform(task, rows);
+  }
+
+  function perform(task: Parameters<Perform>[0], rows: readonly Row[]): Promise<void> {
+    if (typeof task === 'function') return performNew(task, rows);
     for (const { table } of task.writes) {
       report.isDue = true;
       const advice = table.facts?.advice;

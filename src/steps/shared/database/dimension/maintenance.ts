@@ -42,11 +42,10 @@ function rangeRule(
 ): (row: Row, date: number, isFirst: boolean) => [Value, Value] {
   const readStart = start === 'column_value' ? input.find(startField).readerAs('Date') : undefined;
   const earliest = startOfYear(minYear);
-  const in1900 = startOfYear(1900);
   return (row, date, isFirst) => {
     if (readStart) return [readStart(row), readStart(row)];
     if (start === 'null') return [null, null];
-    if (start === 'trans_start') return [in1900, runStart(step)];
+    if (start === 'trans_start') return [step.run.dateRange.start, runStart(step)];
     if (start === 'sysdate') return [date, platform.now()];
     return [isFirst ? earliest : date, date];
   };
