@@ -1,7 +1,7 @@
 import type { Schema, SettingsOf } from '../document/settings.js';
 import type { LayoutContext, Processor, StepDefinition, Writer } from '../sdk/define-step.js';
 import type { Step } from '../sdk/step.js';
-import { Layout } from '../values/layout.js';
+import { MissingFieldError, Layout } from '../values/layout.js';
 import { ValueError, type Row } from '../values/value.js';
 import { passEncodedRows, rowHandlerOf } from './row-executor.js';
 import type { StepCopy } from './step-copy.js';
@@ -28,7 +28,8 @@ export async function setUpStep(step: StartedStep): Promise<Processor> {
   } catch (error) {
     // Kettle looks for a step's fields when the first row comes, so without rows nothing can be wrong with them.
     const streams = input.isConnected ? [input] : infoStreams;
-    const makesOwnRows = !streams.length && type.layout && makesRowsAlone(type);
+    const makesOwnRows =
+      !streams.length && type.layout && makesRowsAlone(type) && !(error instanceof MissingFieldError);
     const hasReadInfoRows = copy.counters.read > 0 && !input.isConnected;
     if (!(error instanceof ValueError) || makesOwnRows || hasReadInfoRows) throw error;
     for (const stream of streams) if (await stream.hasRows()) throw error;

@@ -109,6 +109,10 @@ export class RowMeta {
     return row;
   }
 
+  textOf(row: unknown[]): string {
+    return this.values.map((value, i) => `[${value.as('String', row[i]) as string}]`).join(', ');
+  }
+
   toString(): string {
     return this.values.map((value) => `[${value.toString()}]`).join(', ');
   }
@@ -130,6 +134,10 @@ export class RowMetaAndData {
     if (typeof which === 'string' && this.meta.indexOf(which) < 0)
       raise('KettleValueException', `Unknown column '${which}'`);
     return this.meta.read(type, this.data, which) ?? fallback;
+  }
+
+  toString(): string {
+    return this.meta.textOf(this.data);
   }
 }
 
@@ -240,8 +248,7 @@ defineClass(
     'RowMeta clone()': (self) => new RowMeta(self.fields),
     'Object[] cloneRow(Object[])': (_, row) => [...row],
     'boolean isNull(Object[],int)': (self, row, index) => isNull(self.at(index).valueOf(row[index])),
-    'String getString(Object[])': (self, row) =>
-      self.values.map((value, i) => `[${value.as('String', row[i]) as string}]`).join(', '),
+    'String getString(Object[])': (self, row) => self.textOf(row),
     ...forEachType((result, name, type) => {
       const read = (self: RowMeta, row: unknown[], which: number | string, fallback?: unknown): unknown =>
         self.read(type, row, which, fallback);
