@@ -111,6 +111,7 @@ export async function* parsePart(parts: Parts, name: string, handlers: PartHandl
   }
   parser.write(held);
   parser.close();
+  yield;
 }
 
 /** Parses a whole XML part. */

@@ -169,7 +169,7 @@ export default defineStep({
             styles,
           ),
         finish() {
-          if (settings.hasFooter) writeTitles();
+          if (settings.hasFooter && hasRows) writeTitles();
           return table.save(step, { keepsStyles: false });
         },
       };

@@ -94,6 +94,7 @@ export default defineStep({
     'For a day that has no midnight, REMOVE_TIME_FROM_DATE gives the first instant of the day. Kettle fails.',
     'ROUND_1, CEIL, FLOOR and ABS keep every digit of a BigNumber or Integer. Kettle loses the digits that do not fit in a double.',
     'A file that exists but cannot be read is an error. Kettle gives it a checksum of 0 or null.',
+    'A calculation that lacks its field B or C is an error. Kettle can use a value that is left over from another one.',
     'USE_CDATA splits the section around a `]]>` in the text, which would otherwise end the section early.',
   ],
   traits: ['has independent copies'],

@@ -151,7 +151,6 @@ export async function xlsxReader(parts: Parts): Promise<WorkbookReader> {
   function parseSheet(part: string, parsedRows: SheetRow[]): AsyncGenerator<void> {
     const inlineText = new RichText();
     let row: SheetRow = { index: -1, cells: [] };
-    let hasCells = false;
     let column = -1;
     let type: string | undefined;
     let style: string | undefined;
@@ -163,12 +162,10 @@ export async function xlsxReader(parts: Parts): Promise<WorkbookReader> {
           checkPosition(0, column);
           type = attributes.t;
           style = attributes.s;
-          hasCells = true;
         } else if (tag === 'row') {
           row = { index: attributes.r ? Number(attributes.r) - 1 : row.index + 1, cells: [] };
           checkPosition(row.index, 0);
           column = -1;
-          hasCells = false;
         } else {
           inlineText.open(tag);
         }
@@ -180,7 +177,7 @@ export async function xlsxReader(parts: Parts): Promise<WorkbookReader> {
         } else if (tag === 'is') {
           row.cells[column] = inlineText.take();
         } else if (tag === 'row') {
-          if (hasCells) parsedRows.push(row);
+          parsedRows.push(row);
         } else {
           inlineText.close(tag, text);
         }

@@ -57,7 +57,7 @@ function markup(node: XmlNode, indent = '', inherited: Namespace[] = []): string
   if (node.kind !== 'element') return indent + escaped(node.text).replaceAll('>', '&gt;');
   const attributes = [
     ...inherited.map(({ prefix, uri }) => attributeMarkup(declarationOf(prefix), uri)),
-    ...node.attributes.toSorted(declarationsFirst).map(({ name, text }) => attributeMarkup(name, text)),
+    ...node.attributes.toSorted(inWrittenOrder(node)).map(({ name, text }) => attributeMarkup(name, text)),
   ];
   const tag = `${indent}<${node.name}${attributes.join('')}`;
   if (!node.children.length) return `${tag}/>`;
@@ -71,9 +71,11 @@ const isDeclaration = ({ name }: XmlNode): boolean => /^xmlns(:|$)/.test(name);
 /** Rhino's DOM keeps attributes in the order of their names. */
 export const byName = (a: XmlNode, b: XmlNode): number => (a.name < b.name ? -1 : 1);
 
-function declarationsFirst(a: XmlNode, b: XmlNode): number {
-  if (isDeclaration(a) === isDeclaration(b)) return 0;
-  return isDeclaration(a) ? -1 : 1;
+/** Rhino writes the declaration of the element's own prefix, then the other declarations, and then the attributes. */
+function inWrittenOrder({ name }: XmlNode): (a: XmlNode, b: XmlNode) => number {
+  const own = declarationOf(/^(.*):/.exec(name)?.[1]);
+  const rank = (attribute: XmlNode): number => Number(attribute.name !== own) + Number(!isDeclaration(attribute));
+  return (a, b) => rank(a) - rank(b);
 }
 
 /** The name of the attribute that declares a prefix. */
