@@ -64,7 +64,7 @@ const entriesByTestFile = {
   'network-mail': ['MAIL', 'MAIL_VALIDATOR'],
   'network-transfers': ['FTP', 'FTP_DELETE', 'FTP_PUT', 'FTPS_GET', 'FTPS_PUT', 'SFTP', 'SFTPPUT'],
   'sql-steps': ['MYSQL_BULK_FILE'],
-  'unrecorded-types': ['CREATE_FOLDER', 'FILE_COMPARE', 'JobCategory.Category.Mail_VALIDATOR'],
+  'unrecorded-types': ['CREATE_FOLDER', 'JobCategory.Category.Mail_VALIDATOR'],
 };
 
 const filesIn = (folder, extension) =>
