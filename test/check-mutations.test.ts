@@ -19,7 +19,7 @@ const NOT_SETTINGS_ALONE = new RegExp(
   [
     /^Row (?!1:)\d+/,
     /does not exist|There is no (such )?file|No file matches|is not a valid \w+( for the mask.*)?\.$/,
-    /^(Row 1: )?\S+\.\w+(:\d+)?: |is not valid JSON|not well-formed|finds no element|rows were rejected/,
+    /^(Row 1: )?\S+\.\w+(:\d+)?: |is not valid JSON|not well-formed|finds no element|rows were rejected|holds no file name/,
     /failed in its step|The script failed|The formula for|The expression for|java\.lang\.|^stop here$/,
   ]
     .map(({ source }) => source)
