@@ -25,7 +25,7 @@ export interface Rewritten {
 }
 
 /** Lists all that keeps a trial from starting. */
-export class Refusal extends Error {
+class Refusal extends Error {
   constructor(causes: readonly FileError[]) {
     const lines = new Set(causes.map(({ message }) => `  ${message}`));
     super(['Nothing was run, because the run could reach a real target:', ...lines].join('\n'));
