@@ -31,7 +31,7 @@ export class Decimal {
     return new Decimal(units.length < 16 ? Number(units) + 0 : compact(BigInt(units)), scale);
   }
 
-  /** Java's BigDecimal.valueOf, which goes by the double's shortest text. */
+  /** Java's BigDecimal.valueOf, which goes by the double's text. */
   static ofDouble(value: number): Decimal {
     // Everyday amounts need no text: the first scale that gives the double back has its shortest digits.
     for (let scale = 1, size = Math.abs(value); scale <= 8 && size < 1e7 && (size >= 1e-3 || size === 0); scale++) {
@@ -161,6 +161,13 @@ export class Decimal {
     const { units, scale } = this;
     if (typeof units === 'number' && scale >= 0 && scale < POWERS_OF_TEN.length) return units / POWERS_OF_TEN[scale];
     return Number(`${units}e${-scale}`);
+  }
+
+  /** Whether its double is printed with the same digits. Past 2^53, Java and JavaScript print different ones. */
+  fitsDouble(): boolean {
+    const double = this.toNumber();
+    if (!Number.isFinite(double) || Decimal.ofDouble(double).compare(this)) return false;
+    return Math.abs(double) <= Number.MAX_SAFE_INTEGER || Decimal.parse(String(double))?.compare(this) === 0;
   }
 
   /** The whole part, wrapped at 64 bits. */

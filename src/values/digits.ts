@@ -16,11 +16,18 @@ export function digitsOf(units: string, scale: number): Digits {
   return { digits: units.slice(start, end), point: start === end ? 0 : units.length - start - scale };
 }
 
-/** The shortest digits that identify a finite double, or the first `count` of its exact ones. */
+/** Java prints a double that fits a long with all its digits, but for the last one from 2^58 and two from 2^61. */
+function digitsOfLong(size: number): Digits {
+  const dropped = Number(size >= 2 ** 58) + Number(size >= 2 ** 61);
+  const unit = 10n ** BigInt(dropped);
+  return digitsOf(String((BigInt(size) + unit / 2n) / unit), -dropped);
+}
+
+/** The digits that Java prints for a finite double, or the first `count` of its exact ones. */
 export function digitsOfDouble(value: number, count?: number): Digits {
-  const [mantissa, exponent] = Math.abs(value)
-    .toExponential(count && count - 1)
-    .split('e');
+  const size = Math.abs(value);
+  if (!count && size > Number.MAX_SAFE_INTEGER && size < 2 ** 63) return digitsOfLong(size);
+  const [mantissa, exponent] = size.toExponential(count && count - 1).split('e');
   const units = mantissa.replace('.', '');
   return digitsOf(units, units.length - 1 - Number(exponent));
 }

@@ -9,10 +9,10 @@ export function formatDouble(value: number, mask: NumberMask): string {
   const negative = value < 0 || Object.is(value, -0);
   const shown = value * POWERS_OF_TEN[mask.shift];
   if (!Number.isFinite(shown)) return withAffixes(INFINITY, negative, mask);
-  const shortest = digitsOfDouble(shown);
+  const printed = digitsOfDouble(shown);
   // If the dropped digits look like exactly one half, the double's exact value decides the rounding.
-  const looksLikeHalf = shortest.digits.slice(Math.max(0, keptDigits(shortest, mask))) === '5';
-  return formatDigits(looksLikeHalf ? digitsOfDouble(shown, 100) : shortest, negative, mask);
+  const looksLikeHalf = printed.digits.slice(Math.max(0, keptDigits(printed, mask))) === '5';
+  return formatDigits(looksLikeHalf ? digitsOfDouble(shown, 100) : printed, negative, mask);
 }
 
 export function formatDecimal({ units, scale }: Decimal, mask: NumberMask): string {

@@ -66,7 +66,7 @@ export function toScript(field: Field, boxing: Boxing): (value: Value) => unknow
 /** Returns the exact BigNumber behind a result that the script passed on unchanged, if its double has lost digits. */
 function exactDecimalOf(result: unknown): Decimal | undefined {
   const exact = typeof result === 'object' ? (result as { [ALL_DIGITS]?: Decimal } | null)?.[ALL_DIGITS] : undefined;
-  return exact && Decimal.ofDouble(exact.toNumber()).compare(exact) ? exact : undefined;
+  return exact?.fitsDouble() ? undefined : exact;
 }
 
 /** Each reader takes an unboxed result, and returns undefined if Kettle cannot convert it to the type. */

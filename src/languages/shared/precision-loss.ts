@@ -27,8 +27,7 @@ const messageAbout = (subject: string): string =>
 
 /** Converts to a double, and throws if that would change a digit. */
 export function exactDouble(value: bigint | Decimal): number {
-  const double = decimalOf(value).toNumber();
-  if (!Number.isFinite(double) || Decimal.ofDouble(double).compare(decimalOf(value)))
-    throw new PrecisionLossError(value);
-  return double;
+  const decimal = decimalOf(value);
+  if (!decimal.fitsDouble()) throw new PrecisionLossError(value);
+  return decimal.toNumber();
 }

@@ -11,10 +11,10 @@ const ALL_DIGITS = 100;
 function numericText(text: string): string {
   const value = Number(text);
   if (!value || !Number.isFinite(value)) return value === 0 ? '0' : text;
-  const shortest = digitsOfDouble(value);
+  const printed = digitsOfDouble(value);
   // Only the exact value tells which way a final 5 is rounded.
-  const isHalfway = shortest.digits.slice(DOUBLE_DIGITS) === '5';
-  const { digits, point } = roundDigits(isHalfway ? digitsOfDouble(value, ALL_DIGITS) : shortest, DOUBLE_DIGITS);
+  const isHalfway = printed.digits.slice(DOUBLE_DIGITS) === '5';
+  const { digits, point } = roundDigits(isHalfway ? digitsOfDouble(value, ALL_DIGITS) : printed, DOUBLE_DIGITS);
   return `${value < 0 ? '-' : ''}0.${digits}E${point}`;
 }
 

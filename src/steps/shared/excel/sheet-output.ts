@@ -17,8 +17,7 @@ function numberCell(value: Long | Decimal | null): WrittenCell {
   if (typeof value === 'number' || value === null) return value;
   const exact = typeof value === 'bigint' ? new Decimal(value, 0) : value;
   const double = exact.toNumber();
-  if (Math.abs(double) <= Number.MAX_SAFE_INTEGER) return double;
-  return Number.isFinite(double) && Decimal.ofDouble(double).compare(exact) === 0 ? double : exact.toString();
+  return Math.abs(double) <= Number.MAX_SAFE_INTEGER || exact.fitsDouble() ? double : exact.toString();
 }
 
 export const LARGE_NUMBERS_DIFFERENCE =
