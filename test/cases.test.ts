@@ -19,14 +19,24 @@ test('the lists of exceptions name only cases that exist', () => {
 test('check finds no file unsupported or invalid, and no faulty setting, in a case that succeeds', async () => {
   // One check reads all cases, so it cannot be given the variables of each.
   const succeeding = allCases.filter((each) => !each.spec.variables && each.readExpected().exitCode === 0);
-  const mainFiles = new Set(succeeding.map(({ folder, file }) => path.join(folder, file)));
+  const mainFiles = new Map(succeeding.map((each) => [path.join(each.folder, each.file), each]));
   const files = (await check(casesRoot)).files.filter((file) => mainFiles.has(path.resolve(file.path)));
   expect(files).toHaveLength(mainFiles.size);
 
   const refused = files.filter(({ status }) => status === 'unsupported' || status === 'invalid');
   expect.soft(refused.map((file) => `${file.path} ${file.findings[0].message}`)).toEqual([]);
+  // A job may go on after a faulty entry.
+  const hasFailed = (file, name) =>
+    mainFiles
+      .get(path.resolve(file.path))
+      .readExpected()
+      .entries?.some((entry) => entry.name === name && !entry.ok);
   const faults = files
-    .flatMap((file) => file.findings.map(({ code, message }) => `${code} ${file.path} ${message}`))
+    .flatMap((file) =>
+      file.findings
+        .filter(({ step }) => !hasFailed(file, step))
+        .map(({ code, message }) => `${code} ${file.path} ${message}`),
+    )
     .filter((line) => /^(bad-setting|misread-setting|missing-field)/.test(line));
   expect(faults).toEqual([]);
 });

@@ -16,7 +16,17 @@ const run = (cwd, program, ...args) => promisify(execFile)(program, args, { cwd,
 /** A git repository of the sources as they are now, without packages or a build. */
 async function freshClone() {
   const clone = scratch();
-  const names = ['.gitignore', 'bin', 'data', 'package-lock.json', 'package.json', 'scripts', 'src', 'tsconfig.json'];
+  const names = [
+    '.gitignore',
+    'bin',
+    'data',
+    'package-lock.json',
+    'package.json',
+    'scripts',
+    'src',
+    'tsconfig.json',
+    'web',
+  ];
   for (const name of names)
     cpSync(path.resolve(import.meta.dirname, '..', name), path.join(clone, name), { recursive: true });
   await run(clone, 'git', 'init');
