@@ -9,7 +9,7 @@ export { defineEntry, type EntryDefinition, type EntryRole } from './sdk/define-
 export { defineStep, type StepDefinition } from './sdk/define-step.js';
 export { type RunObserver } from './sdk/run.js';
 export type { LogLevel, LogLine } from './sdk/log.js';
-export * as settings from './document/settings.js';
+export * as settings from './sdk/plugin-settings.js';
 export { plan, type PlanOptions, type StepPlan } from './tools/plan.js';
 export {
   readsFile,
