@@ -119,7 +119,10 @@ describe('the operations page', () => {
       for (const key of keys) await page.keyboard.press(key);
     };
     await region('Business dates').getByRole('link', { name: 'daily' }).focus();
-    await press('Tab', 'ArrowLeft', 'ArrowLeft', 'Shift+ArrowLeft', 'Shift+ArrowLeft', 'Enter');
+    await press('Tab', 'ArrowLeft', 'ArrowLeft');
+    // The grid has one more date while it is already tomorrow in the zone of `yearly`.
+    if ((await page.locator(':focus').getAttribute('aria-label')).includes(day(-2))) await press('ArrowLeft');
+    await press('Shift+ArrowLeft', 'Shift+ArrowLeft', 'Enter');
     await dialog.getByText(`report for 2 dates: ${dates.gap.join(', ')}`).waitFor();
     expect(await dialog.getByLabel('Last date').inputValue()).toBe(day(-3));
     await press('Escape');
