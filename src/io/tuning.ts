@@ -1,7 +1,7 @@
 import { availableParallelism, totalmem } from 'node:os';
-import { isYes, platform } from '../values/platform.js';
+import { isYes, propertyOrEnvironment } from '../values/platform.js';
 
-const setting = (name: string): string => platform.property(name) || (process.env[name] ?? '');
+const setting = (name: string): string => propertyOrEnvironment(name) ?? '';
 
 function count(name: string, fallback: number, least: number): number {
   const value = Number(setting(name) || fallback);

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import type { ConnectionDefinition } from '../document/connection.js';
 import { existsLocally } from '../io/local-files.js';
-import { platform } from '../values/platform.js';
+import { propertyOrEnvironment } from '../values/platform.js';
 import { readProperties } from './environment.js';
 import { decryptPassword, keepSecret } from './secrets.js';
 import type { Variables } from './variables.js';
@@ -25,7 +25,7 @@ export function resolveConnection(stored: ConnectionDefinition, variables: Varia
 }
 
 function lookUpJndi(name: string): Pick<ConnectionDefinition, 'url' | 'user' | 'password'> {
-  const root = platform.property('KETTLE_JNDI_ROOT') || process.env.KETTLE_JNDI_ROOT || 'simple-jndi';
+  const root = propertyOrEnvironment('KETTLE_JNDI_ROOT') || 'simple-jndi';
   const file = path.resolve(root, 'jdbc.properties');
   const sources = existsLocally(file) ? readProperties(file) : {};
   const url = sources[`${name}/url`];

@@ -1,13 +1,12 @@
 import { INVALID } from './charsets/codec.js';
 import { hasInvalid } from './charsets/unicode.js';
-import { isYes, platform } from './platform.js';
+import { isYes, propertyOrEnvironment } from './platform.js';
 import { FileError } from './errors.js';
 
 const SWITCH = 'SAMOVAR_REPLACE_INVALID_BYTES';
 
 /** Whether bytes that are not valid in their encoding are read as U+FFFD, as in Kettle. */
-export const replacesInvalidBytes = (): boolean =>
-  isYes((platform.property(SWITCH) || process.env[SWITCH] || '').trim());
+export const replacesInvalidBytes = (): boolean => isYes((propertyOrEnvironment(SWITCH) || '').trim());
 
 /** The message for invalid bytes. `where` follows "is not valid UTF-8". */
 export function notValid(encoding: string, where = ''): string {

@@ -100,3 +100,6 @@ export function perPlatform<T extends object>(make: () => T): () => T {
     return last.value;
   };
 }
+
+/** A setting that may be given as a system property, or else as an environment variable. */
+export const propertyOrEnvironment = (name: string): string | undefined => platform.property(name) || process.env[name];

@@ -4,7 +4,7 @@ import { logTime } from '../../sdk/log.js';
 import type { Result } from '../../sdk/result.js';
 import type { Run, Transformation } from '../../sdk/run.js';
 import { createTopRun, executeTopRun } from '../../tools/run/launch.js';
-import { platform } from '../../values/platform.js';
+import { propertyOrEnvironment } from '../../values/platform.js';
 import { stopOnSignals } from '../process.js';
 import { Capture } from './capture.js';
 import type { Invocation } from './load.js';
@@ -46,7 +46,7 @@ async function runAndRecord(
   options: RunOptions,
   project: Invocation['project'],
 ): Promise<{ run: Run; result: Result }> {
-  const history = platform.property('SAMOVAR_HISTORY') || process.env.SAMOVAR_HISTORY;
+  const history = propertyOrEnvironment('SAMOVAR_HISTORY');
   if (history)
     return (await import('../../service/history/record-run.js')).recordRun(history, definition, options, project);
   const run = createTopRun(definition, options);

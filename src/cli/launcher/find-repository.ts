@@ -2,12 +2,10 @@ import path from 'node:path';
 import { resolveLocalPath } from '../../io/file-system/file-system.js';
 import { FileRepository } from '../../project/repository.js';
 import { projectFileIn, type ProjectOptions } from '../../tools/run/project.js';
-import { platform } from '../../values/platform.js';
-
-const setting = (name: string): string | undefined => platform.property(name) || process.env[name];
+import { propertyOrEnvironment } from '../../values/platform.js';
 
 export const repositoryNameOf = (options: Record<string, string | undefined>): string | undefined =>
-  options.norep ? undefined : setting('KETTLE_REPOSITORY') || options.rep;
+  options.norep ? undefined : propertyOrEnvironment('KETTLE_REPOSITORY') || options.rep;
 
 /**
  * The repository for `-rep`. Schedulers go on sending the name of a repository that has been exported to a folder, or
@@ -17,7 +15,7 @@ export async function repositoryNamed(name: string, project: ProjectOptions): Pr
   if (project.repository) return new FileRepository(resolveLocalPath(project.repository), name);
   const listed = FileRepository.listed(name);
   if (listed) return listed;
-  const folder = setting('SAMOVAR_REPOSITORY') || (await folderInProjectFile(project.root ?? '.'));
+  const folder = propertyOrEnvironment('SAMOVAR_REPOSITORY') || (await folderInProjectFile(project.root ?? '.'));
   return folder ? new FileRepository(resolveLocalPath(folder), name) : FileRepository.named(name);
 }
 

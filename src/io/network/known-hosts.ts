@@ -1,7 +1,7 @@
 import { createHash, createHmac } from 'node:crypto';
 import { homedir } from 'node:os';
 import path from 'node:path';
-import { platform } from '../../values/platform.js';
+import { platform, propertyOrEnvironment } from '../../values/platform.js';
 import { existsLocally, readLocalFile } from '../local-files.js';
 import type { Address } from './connection.js';
 
@@ -33,7 +33,7 @@ export interface KnownHosts {
 
 /** What OpenSSH's known_hosts says of a server. If SAMOVAR_KNOWN_HOSTS names the file, the server must be in it. */
 export function knownKeys({ host, port, knownHosts }: Address & { knownHosts?: KnownHosts }): HostKeys {
-  const named = platform.property('SAMOVAR_KNOWN_HOSTS') || process.env.SAMOVAR_KNOWN_HOSTS;
+  const named = propertyOrEnvironment('SAMOVAR_KNOWN_HOSTS');
   const required = named || knownHosts?.isRequired;
   const file =
     named || knownHosts?.file || path.join(platform.property('user.home') || homedir(), '.ssh', 'known_hosts');

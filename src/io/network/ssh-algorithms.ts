@@ -1,6 +1,6 @@
 // The algorithms of SSH that are too weak to offer unless the user allows them.
 import type { Algorithms } from 'ssh2';
-import { platform } from '../../values/platform.js';
+import { propertyOrEnvironment } from '../../values/platform.js';
 
 const SETTING = 'SAMOVAR_SSH_ALGORITHMS';
 
@@ -17,7 +17,7 @@ const oldAlgorithms = {
 
 /** The library's own algorithms, and after them the old ones that the setting or `alsoAllowed` lists. */
 export function allowedAlgorithms(alsoAllowed = ''): Algorithms {
-  const allowed = `${platform.property(SETTING) || (process.env[SETTING] ?? '')},${alsoAllowed}`.split(/[\s,]+/);
+  const allowed = `${propertyOrEnvironment(SETTING) ?? ''},${alsoAllowed}`.split(/[\s,]+/);
   const kinds = Object.entries(oldAlgorithms).map(([kind, { names }]) => [
     kind,
     { append: names.filter((name) => allowed.includes(name)) },
