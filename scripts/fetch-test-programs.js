@@ -21,6 +21,8 @@ try {
     'kcat',
     'slapd',
     'gpg',
+    'rabbitmq',
+    'pandas',
   ]);
 } catch (error) {
   console.error(error.message);

@@ -1,11 +1,11 @@
-// RSS input and Web services lookup.
+// RSS input and output, and Web services lookup.
 import path from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { requestXml } from '../src/formats/soap/envelope.js';
 import { withXml } from '../src/formats/xml/document.js';
 import { preview } from '../src/tools/preview.js';
-import { grid, ktr, rejecting, scratch } from './support/files.js';
+import { contentOf, grid, ktr, rejecting, scratch } from './support/files.js';
 import { PASSWORD, USER, webServer } from './support/network-servers.js';
 import { run } from './support/run.js';
 
@@ -71,6 +71,61 @@ describe('RSS input', () => {
       'TransferError',
       'BadURL',
     ]);
+  });
+});
+
+describe('RSS output', () => {
+  const items = grid(
+    'in',
+    ['title', 'link', 'at:Date:yyyy-MM-dd HH:mmZ', 'x'],
+    [
+      ['a <€>', 'http://a/1?x&y', '2024-01-02 15:04+0800', '1,5'],
+      ['b', null, null, null],
+    ],
+  );
+  const output = (settings) => ({ name: 'write', type: 'RssOutput', file: { name: '${DIR}/out.txt' }, ...settings });
+  const channel = { channel_title: 'title', channel_link: 'link', channel_description: 'title' };
+
+  test('writes a feed that declares the namespaces of its items', async () => {
+    const item = {
+      item_title: 'title',
+      item_link: 'link',
+      item_pubdate: 'at',
+      addgeorss: true,
+      geopointlat: 'x',
+      geopointlong: 'x',
+    };
+    const { folder, log } = await run(ktr([items, output({ ...channel, ...item })]));
+    expect(contentOf(folder).split(/\r\n */), log).toEqual([
+      '<?xml version="1.0" encoding="iso-8859-1"?>',
+      '<rss xmlns:dc="http://purl.org/dc/elements/1.1/" xmlns:georss="http://www.georss.org/georss" version="2.0">',
+      '<channel>',
+      ...[
+        '<title>a &lt;&#x20ac;&gt;</title>',
+        '<link>http://a/1?x&amp;y</link>',
+        '<description>a &lt;&#x20ac;&gt;</description>',
+      ],
+      ...['<item>', '<title>a &lt;&#x20ac;&gt;</title>', '<link>http://a/1?x&amp;y</link>'],
+      ...['<pubDate>Tue, 02 Jan 2024 07:04:00 GMT</pubDate>', '<guid>http://a/1?x&amp;y</guid>'],
+      ...['<dc:date>2024-01-02T07:04:00Z</dc:date>', '<georss:point>1.5 1.5</georss:point>', '</item>'],
+      ...['<item>', '<title>b</title>', '</item>', '</channel>', '</rss>', '', ''],
+    ]);
+  });
+
+  test('writes a custom feed, and refuses other versions', async () => {
+    const fields = {
+      channel_custom_fields: { tag: 'title', field: 'title' },
+      item_custom_fields: { tag: 'm:x', field: 'x' },
+    };
+    const namespaces = { namespace: { namespace_tag: 'm', namespace_value: 'urn:m' } };
+    const { folder } = await run(
+      ktr([items, output({ customrss: true, displayitem: true, encoding: 'UTF-8', fields, namespaces })]),
+    );
+    expect(contentOf(folder).replace(/\n */g, '')).toContain(
+      '<rss xmlns:m="urn:m" version="2.0"><channel><title>a &lt;€&gt;</title><item><m:x>1,5</m:x></item><item><m:x></m:x></item></channel></rss>',
+    );
+    const { log } = await run(ktr([items, output({ ...channel, version: 'atom_1.0' })]));
+    expect(log).toContain('The feed version atom_1.0 is not supported');
   });
 });
 

@@ -10,7 +10,10 @@ const replacements: [types: string, advice: string][] = [
     'Hadoop(Trans)?JobExecutorPlugin|HadoopPigScript.*|(EMR|Hive)JobExecutorPlugin|OozieJobExecutor|SparkSubmit',
     "Submit the job with the cluster's own command, such as spark-submit, from a Shell entry.",
   ],
-  ['HadoopCopyFilesPlugin', 'Use Copy files, with HDFS mounted through its NFS gateway, or `hdfs dfs` in a Shell entry.'],
+  [
+    'HadoopCopyFilesPlugin',
+    'Use Copy files, with HDFS mounted through its NFS gateway, or `hdfs dfs` in a Shell entry.',
+  ],
   ['Sqoop(Import|Export)', 'Use Table input or Table output, with Parquet or text files.'],
   ['Orc(Input|Output)', 'Use Parquet files.'],
   ['HBase.*|CouchDbInput|ElasticSearch.*|Splunk.*|Neo4j.*', "Call the server's HTTP API with REST client."],
@@ -19,8 +22,14 @@ const replacements: [types: string, advice: string][] = [
     'Salesforce.*|.*Google(Analytics|Sheets|Spreadsheet).*|Zendesk.*|CiviCrm.*|OpenERP.*|Palo.*|Jedox.*',
     "Call the service's API with REST client, and read its answers with JSON input.",
   ],
-  ['SapInput', "Call the function as a web service with Web services lookup, or read SAP's OData API with REST client."],
-  ['MondrianInput|OlapInput', 'Post the MDX query to an XMLA server with HTTP post, or read its tables with Table input.'],
+  [
+    'SapInput',
+    "Call the function as a web service with Web services lookup, or read SAP's OData API with REST client.",
+  ],
+  [
+    'MondrianInput|OlapInput',
+    'Post the MDX query to an XMLA server with HTTP post, or read its tables with Table input.',
+  ],
   ['SoapCall', 'Post the request with HTTP post, or use Web services lookup.'],
   [
     'PentahoReportingOutput',
@@ -62,5 +71,7 @@ const replacements: [types: string, advice: string][] = [
 
 export function replacementFor(type: string): string {
   const known = replacements.find(([types]) => new RegExp(`^(${types})$`, 'i').test(type));
-  return known?.[1] ?? 'samovar loads no .jar. Use other steps, or write this one as a plugin and give it with --plugin.';
+  return (
+    known?.[1] ?? 'samovar loads no .jar. Use other steps, or write this one as a plugin and give it with --plugin.'
+  );
 }

@@ -26,6 +26,7 @@ export const stepRegistry: Registry<StepDefinition> = {
     PropertyInput: () => import('./input/property-input.js'),
     RandomCCNumberGenerator: () => import('./input/random-card-numbers.js'),
     RandomValue: () => import('./input/random-value.js'),
+    RedisInput: () => import('./input/redis-input.js'),
     RowGenerator: () => import('./input/row-generator.js'),
     S3CSVINPUT: () => import('./input/s3-csv-input.js'),
     RssInput: () => import('./input/rss-input.js'),
@@ -45,6 +46,8 @@ export const stepRegistry: Registry<StepDefinition> = {
     JsonOutput: () => import('./output/json-output.js'),
     LDAPOutput: () => import('./output/ldap-output.js'),
     PropertyOutput: () => import('./output/property-output.js'),
+    RedisOutput: () => import('./output/redis-output.js'),
+    RssOutput: () => import('./output/rss-output.js'),
     S3FileOutputPlugin: () => import('./output/s3-file-output.js'),
     SQLFileOutput: () => import('./output/sql-file-output.js'),
     SynchronizeAfterMerge: () => import('./output/synchronize-after-merge.js'),
@@ -107,6 +110,7 @@ export const stepRegistry: Registry<StepDefinition> = {
     DetectEmptyStream: () => import('./flow/detect-empty-stream.js'),
     DetectLastRow: () => import('./flow/detect-last-row.js'),
     Dummy: () => import('./flow/dummy.js'),
+    FieldMetadataAnnotation: () => import('./flow/annotate-stream.js'),
     FilterRows: () => import('./flow/filter-rows.js'),
     JavaFilter: () => import('./flow/java-filter.js'),
     JobExecutor: () => import('./flow/job-executor.js'),
@@ -163,6 +167,7 @@ export const stepRegistry: Registry<StepDefinition> = {
   },
   Statistics: {
     AnalyticQuery: () => import('./statistics/analytic-query.js'),
+    CPythonScriptExecutor: () => import('./statistics/cpython-script-executor.js'),
     GroupBy: () => import('./statistics/group-by.js'),
     MemoryGroupBy: () => import('./statistics/memory-group-by.js'),
     ReservoirSampling: () => import('./statistics/reservoir-sampling.js'),
@@ -184,6 +189,7 @@ export const stepRegistry: Registry<StepDefinition> = {
     ParquetOutput: () => import('./big-data/parquet-output.js'),
   },
   Streaming: {
+    'IC AMQP Plugin': () => import('./streaming/amqp.js'),
     KafkaConsumerInput: () => import('./streaming/kafka-consumer.js'),
     KafkaProducerOutput: () => import('./streaming/kafka-producer.js'),
   },
@@ -214,6 +220,11 @@ export const stepRegistry: Registry<StepDefinition> = {
     PGPEncryptStream: () => import('./cryptography/pgp-encrypt-stream.js'),
     SecretKeyGenerator: () => import('./cryptography/secret-key-generator.js'),
     SymmetricCryptoTrans: () => import('./cryptography/symmetric-cryptography.js'),
+  },
+  'Pentaho Server': {
+    CallEndpointStep: () => import('./pentaho-server/call-endpoint.js'),
+    GetSessionVariableStep: () => import('./pentaho-server/get-session-variables.js'),
+    SetSessionVariableStep: () => import('./pentaho-server/set-session-variables.js'),
   },
   Inline: {
     Injector: () => import('./inline/injector.js'),

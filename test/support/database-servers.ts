@@ -147,10 +147,10 @@ export async function startPooler(serverPort) {
 }
 
 /** Starts Redis, which keeps nothing on disk. */
-export async function startRedis() {
+export async function startRedis(password = PASSWORD) {
   const home = await createServerHome('redis');
-  const listening = ['--port', String(home.port), '--bind', '127.0.0.1', '--requirepass', PASSWORD];
+  const listening = ['--port', String(home.port), '--bind', '127.0.0.1', '--requirepass', password];
   const command = ['redis-server', ...listening, '--save', '', '--appendonly', 'no'];
   const { stop } = await launchIn(home, { command, ready: 'Ready to accept' });
-  return { url: `redis://:${PASSWORD}@127.0.0.1:${home.port}`, stop };
+  return { url: `redis://:${password}@127.0.0.1:${home.port}`, port: home.port, stop };
 }

@@ -39,6 +39,8 @@ const programs = {
   kcat: { files: ['kcat'], packages: ['kcat'] },
   dovecot: { files: ['dovecot'], packages: ['dovecot-imapd', 'dovecot-pop3d', 'dovecot-core'] },
   slapd: { files: ['slapd'], packages: ['slapd'] },
+  rabbitmq: { files: ['usr/lib/rabbitmq/bin/rabbitmq-server'], packages: ['rabbitmq-server', 'erlang-base'] },
+  pandas: { files: ['usr/lib/python3/dist-packages/pandas'], packages: ['python3-pandas', 'python3-pandas-lib'] },
   gpg: { files: ['gpg'], packages: ['gpg', 'gpg-agent'] },
   'sftp-server': { files: ['usr/lib/openssh/sftp-server'], packages: ['openssh-sftp-server'] },
   actionlint: { files: ['bin/actionlint'], conda: ['actionlint=1.7.12'], isX64Only: true },

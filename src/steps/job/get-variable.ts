@@ -3,7 +3,7 @@ import { joined } from '../../values/layout.js';
 import { parser } from '../../values/parse.js';
 import type { Row } from '../../values/value.js';
 import { addValues } from '../shared/added-values.js';
-import { declaredField, injectable, newFieldSettings, trimSetting } from '../shared/field-settings.js';
+import { injectable, newFieldSettings, trimSetting, variableFields } from '../shared/field-settings.js';
 
 export default defineStep({
   type: 'GetVariable',
@@ -41,15 +41,7 @@ export default defineStep({
   },
   flow: rowForRow,
   keepsLazy: true,
-  layout({ settings: { fields }, input }) {
-    // As in Kettle, a field without a length gets that of the step's longest value.
-    const longest = Math.max(-1, ...fields.filter(({ value }) => value).map(({ value }) => value.length));
-    return input.add(
-      ...fields.map((each) =>
-        declaredField(each, { trim: each.trim, length: each.length < 0 ? longest : each.length }),
-      ),
-    );
-  },
+  layout: ({ settings, input }) => input.add(...variableFields(settings.fields)),
   stateless: (context) => (context.input.size ? valueAdder(context) : undefined),
   create(context) {
     // A bad value must fail the step at its own row too, and an error here would wait for a row to come.

@@ -1,15 +1,8 @@
 import { choice, defineStep, expanded, fieldName, flag, list, required, setVariable, text } from '../../sdk/index.js';
-import { materialized } from '../../values/field.js';
-import { compatibleFormatter } from '../../values/java-text.js';
-import type { Column } from '../../values/layout.js';
-import type { Row } from '../../values/value.js';
+import { fromOneRow, plainText } from '../shared/variable-row.js';
 
 /** How far up each scope sets a variable. A number counts the parent jobs. */
 const scopes = { JVM: 'system', PARENT_JOB: 1, GP_JOB: 2, ROOT_JOB: 'root' } as const;
-
-/** Formats a value without its field's mask. */
-const plainText = (column: Column, row: Row): string | null =>
-  compatibleFormatter(materialized(column.field))(column.reader()(row));
 
 export default defineStep({
   type: 'SetVariable',
@@ -61,25 +54,17 @@ export default defineStep({
       step.log.basic(`Set variable ${name} to value [${value}]`);
     };
 
-    let hasRow = false;
-    return {
-      row(row) {
-        if (hasRow) {
-          step.dispatch();
-          throw new Error('Only one row was expected, to set the variables from, and a second came.');
-        }
-        hasRow = true;
+    return fromOneRow(step, {
+      onRow(row) {
         for (const each of settings.variables) {
           const column = input.find(each.field);
           set(each, (settings.formats ? column.readerAs('String')(row) : plainText(column, row)) ?? '');
         }
-        return row;
       },
-      end() {
-        if (hasRow) return;
+      onNoRow() {
         // A default may refer to a variable of an earlier line.
         for (const each of settings.variables) if (each.fallback) set(each, step.variables.expand(each.fallback));
       },
-    };
+    });
   },
 });

@@ -41,3 +41,9 @@ export function declaredField(declared: SettingsOf<typeof fieldSettings>, detail
 
 export const trimmedField = (declared: SettingsOf<typeof fieldSettings> & Pick<Field, 'trim'>): Field =>
   declaredField(declared, { trim: declared.trim });
+
+/** The fields that get the values of variables. As in Kettle, one without a length gets that of the longest `value`. */
+export function variableFields(declared: (Parameters<typeof trimmedField>[0] & { value: string })[]): Field[] {
+  const longest = Math.max(-1, ...declared.filter(({ value }) => value).map(({ value }) => value.length));
+  return declared.map((each) => trimmedField({ ...each, length: each.length < 0 ? longest : each.length }));
+}

@@ -4,10 +4,7 @@ import { defineStep, expanded, fromSettings } from '../../sdk/index.js';
 import { ValueError, type Row } from '../../values/value.js';
 import { columnsOf, counterField } from '../shared/rows/columns.js';
 import { storageOf } from '../shared/rows/storage.js';
-import { javaRandom } from '../shared/sampling/java-random.js';
-
-/** Kettle discards this many random numbers before it starts. */
-const WARM_UP_DRAWS = 100;
+import { reservoirPlaces } from '../shared/sampling/reservoir.js';
 
 function wholeNumber(text: string, what: string): number {
   if (!/^[+-]?\d+$/.test(text)) throw new ValueError(`The ${what} "${text}" is not a whole number.`);
@@ -30,7 +27,7 @@ export default defineStep({
   keepsLazy: true,
   create({ settings, step }) {
     const size = wholeNumber(settings.size, 'sample size');
-    const random = javaRandom(wholeNumber(settings.seed, 'seed'));
+    const nextPlace = reservoirPlaces(size, wholeNumber(settings.seed, 'seed'));
     if (size === 0) return { row: (row) => row };
     // Kettle stops at the first row.
     if (size < 0) {
@@ -41,7 +38,6 @@ export default defineStep({
       };
     }
 
-    for (let i = 0; i < WARM_UP_DRAWS; i++) random();
     const sample = new RowMap(storageOf(step), keyOf(columnsOf([counterField('place')])));
     let seen = 0;
 
@@ -51,8 +47,8 @@ export default defineStep({
 
     return {
       row(row) {
-        if (seen < size) sample.set([seen], row);
-        else if (random() < size / seen) sample.set([Math.floor(size * random())], row);
+        const place = nextPlace();
+        if (place !== undefined) sample.set([place], row);
         seen++;
       },
       end: () => step.send(sampled()),

@@ -73,6 +73,10 @@ export const timeoutSettings = {
 
 type CallSettings = SettingsOf<typeof callSettings>;
 
+interface ResultSettings {
+  results: { body: string; status: string; millis: string; headers?: string };
+}
+
 export const callDifferences = [
   certificateDifference,
   redirectDifference,
@@ -120,8 +124,8 @@ export function startClient(context: {
   return openClient(context.step, { login, isPreemptive: true, proxy, ...timeouts });
 }
 
-export function callLayout({ settings: { results }, input }: { settings: CallSettings; input: Layout }): Layout {
-  const { body, status, millis, headers } = results;
+export function callLayout({ settings: { results }, input }: { settings: ResultSettings; input: Layout }): Layout {
+  const { body, status, millis, headers = '' } = results;
   const added = [field(body, 'String'), field(status, 'Integer'), field(millis, 'Integer'), field(headers, 'String')];
   return input.add(...added.filter(({ name }) => name));
 }
@@ -228,7 +232,7 @@ function decodeBody(bytes: Buffer, contentType: string, rules: CallRules): { tex
 
 /** Makes a row's request, and adds the result fields to the row. */
 export function caller(
-  { started: client, settings: { results }, step }: { started: HttpClient; settings: CallSettings; step: Step },
+  { started: client, settings: { results }, step }: { started: HttpClient; settings: ResultSettings; step: Step },
   rules: CallRules,
 ): (row: Row, request: HttpRequest) => Promise<Row> {
   return (row, request) => {
