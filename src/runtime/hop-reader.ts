@@ -63,7 +63,8 @@ export class HopReader implements InputStream {
     else await this.#until(() => hops.every(isKnown) || this.hasBatch);
     const [first = Layout.empty, ...others] = hops.flatMap((hop) => hop.layout ?? []);
     const agree = hops.every(isKnown) && others.every((other) => other.matches(first));
-    const goesByRows = takesLast || (!agree && (await this.hasRows()));
+    const hasOneSpelling = others.every(({ names }) => String(names) === String(first.names));
+    const goesByRows = takesLast || (!(agree && hasOneSpelling) && (await this.hasRows()));
     const withRows = goesByRows ? hops.filter((hop) => hop.hasBatch) : [];
     const layout = withRows.at(takesLast ? -1 : 0)?.layout ?? first;
     this.layout = this.batchLayout = this.step.type.keepsLazy && agree ? layout : layout.materialized();

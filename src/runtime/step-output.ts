@@ -2,8 +2,17 @@ import type { Route } from '../planner/planned-step.js';
 import type { Counters } from '../sdk/result.js';
 import type { Layout } from '../values/layout.js';
 import { sameName } from '../values/names.js';
+import { platform } from '../values/platform.js';
 import { router, type Destination, type Router } from './router.js';
 import { RowBuffer } from './row-buffer.js';
+
+const ALLOWS_NO_NAME = 'KETTLE_ALLOW_EMPTY_FIELD_NAMES_AND_TYPES';
+
+function requireNames({ names }: Layout): void {
+  const index = names.findIndex((name) => !name.trim());
+  if (index >= 0 && platform.property(ALLOWS_NO_NAME).toLowerCase() !== 'true')
+    throw new Error(`Field ${index + 1} of the output has no name. Name it, or set ${ALLOWS_NO_NAME} to true.`);
+}
 
 /** The rows that a step copy puts out, and their ways to the next steps. Every thread routes and counts through this. */
 export class StepOutput<Hop extends Destination> {
@@ -67,6 +76,7 @@ export class StepOutput<Hop extends Destination> {
   #newRouter(outlet: RowBuffer): Router {
     const layout = outlet.layout ?? this.main.layout;
     if (!layout) throw new Error('The step put out rows before it announced their layout.');
+    if (outlet === this.main) requireNames(layout);
     const distributes = outlet === this.main ? this.distributes : !outlet.copiesRows;
     const made = router(this.routesOf(outlet), distributes, layout);
     this.#routers.set(outlet, made);

@@ -82,7 +82,7 @@ export function keyMaker(field: Field): (value: Value) => Key {
   switch (field.type) {
     case 'String':
       return (value) => {
-        if (value === null || (value === '' && platform.emptyIsNull)) return null;
+        if (value === null || (value === '' && platform.emptyIsNull && !field.emptyCounts)) return null;
         const text = trim(value as string, field.trim);
         return field.caseInsensitive ? foldCase(text) : text;
       };

@@ -23,10 +23,48 @@ function digitsOfLong(size: number): Digits {
   return digitsOf(String((BigInt(size) + unit / 2n) / unit), -dropped);
 }
 
+const bitsOf = (value: bigint): number => value.toString(2).length;
+
+/**
+ * Java 17 takes digits until the rest is within half a unit of the double's last bit. They are not always the fewest: it
+ * leaves out the ends of that range, halves it for a power of two, and lets sums overflow if its numbers fit a long.
+ */
+function digitsOfExtreme(size: number): Digits {
+  const bits = new BigUint64Array(new Float64Array([size]).buffer)[0];
+  const biased = Number(bits >> 52n);
+  const fraction = BigInt.asUintN(52, bits) + (biased ? 1n << 52n : 0n);
+  const twos = Math.max(biased, 1) - 1075;
+  const leading = Number(fraction) / 2 ** (bitsOf(fraction) - 1);
+  const log2 = twos + bitsOf(fraction) - 1;
+  const tens = Math.floor((leading - 1.5) * 0.289529654 + 0.176091259 + log2 * 0.301029995663981);
+
+  // size = rest / unit × 10^tens, in the smallest whole numbers.
+  const marginTwos = twos - (fraction & (fraction - 1n) ? 1 : 2);
+  const shared = Math.min(marginTwos, tens);
+  const fives = 5n ** BigInt(Math.abs(tens));
+  const unit = (tens > 0 ? fives : 1n) << BigInt(tens - shared);
+  let margin = (tens > 0 ? 1n : fives) << BigInt(marginTwos - shared);
+  let rest = (fraction * margin) << BigInt(twos - marginTwos);
+  const fitsLong = bitsOf(rest) < 64 && bitsOf(unit * 10n) < 64;
+  const wrapped = (value: bigint): bigint => (fitsLong ? BigInt.asIntN(64, value) : value);
+
+  for (let digits = 0n, count = 1; ; count++) {
+    digits = digits * 10n + rest / unit;
+    rest = (rest % unit) * 10n;
+    margin = wrapped(margin * 10n);
+    const mayRoundDown = margin <= 0n || rest < margin;
+    const mayRoundUp = margin <= 0n || wrapped(rest + margin) >= unit * 10n + BigInt(fitsLong);
+    if (count === 1 || !(mayRoundDown || mayRoundUp)) continue;
+    const isNearerUp = rest * 2n + (digits % 2n) > unit * 10n;
+    return digitsOf(String(digits + BigInt(mayRoundUp && (!mayRoundDown || isNearerUp))), count - 1 - tens);
+  }
+}
+
 /** The digits that Java prints for a finite double, or the first `count` of its exact ones. */
 export function digitsOfDouble(value: number, count?: number): Digits {
   const size = Math.abs(value);
-  if (!count && size > Number.MAX_SAFE_INTEGER && size < 2 ** 63) return digitsOfLong(size);
+  if (!count && size > Number.MAX_SAFE_INTEGER) return size < 2 ** 63 ? digitsOfLong(size) : digitsOfExtreme(size);
+  if (!count && size > 0 && size < 1e-7) return digitsOfExtreme(size);
   const [mantissa, exponent] = size.toExponential(count && count - 1).split('e');
   const units = mantissa.replace('.', '');
   return digitsOf(units, units.length - 1 - Number(exponent));

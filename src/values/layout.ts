@@ -95,6 +95,17 @@ export class Layout {
     return this.fields.some(({ lazy }) => lazy) ? new Layout(this.fields.map(materialized)) : this;
   }
 
+  /** Compiles a function of rows that cannot take lazy values. It gets converted copies of the rows that have any. */
+  materializing<Result, Out = void>(
+    compile: (layout: Layout) => (row: Row, out: Out) => Result,
+  ): (row: Row, out: Out) => Result {
+    const layout = this.materialized();
+    const work = compile(layout);
+    if (layout === this) return work;
+    const materialize = rowMaker(this.columns.map((column) => column.reader()));
+    return (row, out) => work(materialize(row), out);
+  }
+
   /** Whether both have the same names and types, held in the same way. */
   matches(other: Layout): boolean {
     const alike = (a: Field, b: Field): boolean =>

@@ -72,9 +72,9 @@ function environmentOf(variables: Variables): NodeJS.ProcessEnv {
 const quoted = (text: string): string => (/[ =]/.test(text) && !text.includes("'") ? `'${text}'` : text);
 
 /** The arguments for each run of the script. */
-function argumentLists(settings: SettingsOf<typeof launchSettings>, rows: readonly ResultRow[]): string[][] {
-  if (settings.perRow) return rows.map((row) => (settings.rowAsArguments ? textsOfRow(row) : settings.arguments));
-  return [settings.rowAsArguments ? rows.flatMap(textsOfRow) : settings.arguments];
+function argumentLists(settings: SettingsOf<typeof launchSettings>, rows: readonly ResultRow[], listed: string[]): string[][] {
+  if (settings.perRow) return rows.map((row) => (settings.rowAsArguments ? textsOfRow(row) : listed));
+  return [settings.rowAsArguments ? rows.flatMap(textsOfRow) : listed];
 }
 
 export default defineEntry({
@@ -97,7 +97,8 @@ export default defineEntry({
     if (settings.perRow && !rows.length) return result.ok;
     const cwd = settings.folder.trim() ? files.localPath(settings.folder) : undefined;
     const env = environmentOf(variables);
-    const runs = argumentLists(settings, rows);
+    const listed = settings.arguments.map((each) => variables.expand(each));
+    const runs = argumentLists(settings, rows, listed);
 
     const folder = newTemporaryFolder('samovar-shell-', tmpdir());
     try {

@@ -206,10 +206,9 @@ export class RecordScanner {
   }
 
   /** Compiles the reading of one field of the current record. A field that is missing or empty is null. */
-  reader(index: number, field: Field): () => Value {
+  reader(index: number, field: Field, empty = emptyValue(field)): () => Value {
     const parse = parser(field);
     const quick = quickParser(field);
-    const empty = emptyValue(field);
     const isPlain = isPlainText(field);
     return () => {
       if (index >= this.count) return null;

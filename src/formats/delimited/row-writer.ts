@@ -50,7 +50,7 @@ function listedField(field: Field, column: WrittenColumn, encoding: string): Fie
 
 /** Whether Kettle writes a lazy field's text unchanged. It does so if it considers the two formats to be the same. */
 export function keepsLazyText(field: Field, source: Field): boolean {
-  if (field.trim !== 'none' || field.encoding !== source.encoding || field.type === 'Integer') return false;
+  if (field.trim !== 'none' || field.type === 'Integer') return false;
   if (isDateType(field.type)) return field.mask === source.mask;
   if (!isNumericType(field.type)) return source.trim === 'none';
   const decimalOf = ({ decimal }: Field): string => decimal || localeNamed().decimal;
@@ -61,7 +61,7 @@ export function keepsLazyText(field: Field, source: Field): boolean {
   );
 }
 
-/** What Kettle writes for an empty cell of a listed field: it pads a number that is still lazy. */
+/** What Kettle writes for an empty cell of a listed field: it pads a number that is still lazy, unless it had no cell. */
 export const emptyLazyText = (field: Field): string =>
   field.lazy && (field.type === 'Integer' || field.type === 'Number') ? ' '.repeat(widthOf(field)) : '';
 
@@ -144,18 +144,20 @@ function nullPadding(field: Field): string {
 
 function valueCell(field: Field, nullText: string, options: WriterOptions): Omit<Cell, 'index'> {
   const padding = options.pads ? nullPadding(field) : '';
-  const blanks = padding || (field.padded ? emptyLazyText(field) : '');
-  const nullBytes = Buffer.from(nullText || (options.ignoresMasks ? '' : blanks));
+  const bytesOr = (blanks: string): Buffer => Buffer.from(nullText || (options.ignoresMasks ? '' : blanks));
+  const nullBytes = bytesOr(padding);
   const { lazy } = field;
   if (!lazy) return { nullBytes, write: maskedWriter(field, options) };
-  if (options.ignoresMasks || keepsLazyText(field, lazy)) return { nullBytes, write: writeAsItIs as ValueWriter };
+  const emptyBytes = bytesOr(padding || (field.padded ? emptyLazyText(field) : ''));
+  if (options.ignoresMasks || keepsLazyText(field, lazy))
+    return { nullBytes, write: (text, out) => (text === '' ? out.append(emptyBytes) : out.text(text as string)) };
   const convert = converter(lazy, materialized(field));
   const write = maskedWriter(materialized(field), options);
   return {
     nullBytes,
     write(text, out) {
       const value: Value = convert(text);
-      if (value === null) out.append(nullBytes);
+      if (value === null) out.append(emptyBytes);
       else write(value, out);
     },
   };

@@ -78,7 +78,7 @@ class PathParser {
   }
 
   #steps(isWhole: boolean): PathStep[] {
-    const name = isWhole ? /[^.[(]+/y : /[^\s.[\]()=!<>&|]+/y;
+    const name = isWhole ? /[^.[( ]+/y : /[^\s.[\]()=!<>&|]+/y;
     const steps: PathStep[] = [];
     for (;;) {
       const dots = this.#take(/\.\.?/y)?.[0];

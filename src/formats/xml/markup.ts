@@ -7,24 +7,26 @@ const NAMED: Record<string, string> = { '<': '&lt;', '>': '&gt;', '&': '&amp;' }
 const FORBIDDEN = /[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]/;
 
 const characterReference = (character: string): string => `&#${character.codePointAt(0)};`;
+export const hexReference = (character: string): string => `&#x${character.codePointAt(0)?.toString(16)};`;
 
-function escaper(special: RegExp, spellings = NAMED): (text: string) => string {
+function escaper(special: RegExp, spellings: Record<string, string>): (text: string) => string {
   const needsWork = new RegExp(`${special.source}|${FORBIDDEN.source}`);
   return (text) => {
     if (!needsWork.test(text)) return text;
     const code = FORBIDDEN.exec(text)?.[0].charCodeAt(0);
     if (code !== undefined)
       throw new ValueError(`XML cannot hold the character U+${code.toString(16).toUpperCase().padStart(4, '0')}.`);
-    return text.replace(special, (character) => spellings[character] ?? characterReference(character));
+    return text.replace(special, (character) => spellings[character] ?? hexReference(character));
   };
 }
 
-export const escapeText = escaper(/[<>&\r]/g);
-export const escapeAttribute = escaper(/[<>&"\t\n\r]/g);
+/** How Saxon spells characters. It writes Kettle's documents from memory. */
+const SAXON = { ...NAMED, '"': '&#34;', '\n': '&#xA;', '\r': '&#xD;' };
+export const escapeText = escaper(/[<>&\r\x7f-\x9f\u2028]/g, SAXON);
+export const escapeAttribute = escaper(/[<>&"\t\n\r\x7f-\x9f\u2028]/g, SAXON);
 
 /** How Kettle's streaming writer spells characters. */
-const STREAMED = { ...NAMED, '"': '&quot;', '\t': '&#x9;', '\n': '&#xa;', '\r': '&#xd;' };
-export const hexReference = (character: string): string => `&#x${character.codePointAt(0)?.toString(16)};`;
+const STREAMED = { ...NAMED, '"': '&quot;',  };
 /** It leaves `>` alone where that cannot end a CDATA section. */
 export const escapeStreamedText = escaper(/[<&\r]|(?<=^|[\]&<])>/g, STREAMED);
 export const escapeStreamedAttribute = escaper(/[<&"\t\n\r]/g, STREAMED);

@@ -11,7 +11,7 @@ import { logicFunctions } from './functions/logic.js';
 import { numberFunctions } from './functions/numbers.js';
 import { textFunctions } from './functions/text.js';
 import { parseFormula, type Term } from './parse.js';
-import { fail, FormulaDate, numberOf, ownText, tuned, type Operand } from './values.js';
+import { fail, FieldBoolean, FormulaDate, isLogical, logicalOf, numberOf, ownText, tuned, type Operand } from './values.js';
 
 const library: Library = { ...numberFunctions, ...logicFunctions, ...textFunctions, ...dateFunctions };
 
@@ -39,6 +39,7 @@ function fieldReader(column: Column): Evaluate {
     const value = read(row);
     if (value === null) return undefined;
     if (type === 'Integer') return new Decimal(value as Long, 0);
+    if (type === 'Boolean') return value ? FieldBoolean.yes : FieldBoolean.no;
     return type === 'Date' ? new FormulaDate(value as number) : (value as Operand);
   };
 }
@@ -92,7 +93,7 @@ export function compileFormula(text: string, layout: Layout, target: Field): (ro
     if (value instanceof Decimal) return ofNumber(value);
     if (typeof value === 'string') return ofText(value);
     if (typeof value === 'number') return target.type === 'Number' ? value : ofNumber(numberOf(value));
-    if (typeof value === 'boolean') return requireType('Boolean', value);
+    if (isLogical(value)) return requireType('Boolean', logicalOf(value));
     if (value instanceof FormulaDate) return ofDate(value.time);
     return Array.isArray(value) ? fail('The result is a list.') : requireType('Binary', value);
   }

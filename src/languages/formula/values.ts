@@ -1,7 +1,7 @@
 import { epochDayOf } from '../../values/calendar.js';
 import { Decimal } from '../../values/decimal.js';
 import { javaDoubleText } from '../../values/digits.js';
-import { FAR_TIME } from '../../values/far-times.js';
+import { FAR_TIME, GREGORIAN_CYCLE, INFINITE_TIME, withoutWholeCycles } from '../../values/far-times.js';
 import { DAY } from '../../values/time-units.js';
 import { ValueError } from '../../values/value.js';
 import { datePattern, FULL, localZone, MEDIUM, stylePattern } from '../shared/masks.js';
@@ -15,11 +15,18 @@ export class FormulaDate {
   ) {}
 }
 
+/** A Boolean field's value. Its text is in lower case, and that of a computed Boolean in upper case. */
+export class FieldBoolean {
+  static readonly yes = new FieldBoolean(true);
+  static readonly no = new FieldBoolean(false);
+  private constructor(readonly value: boolean) {}
+}
+
 /**
  * A `number` is a Number field's value, and every computed number is a Decimal. `undefined` is #N/A: a null field gives
  * it, most operations pass it on, and it is output as null. `null` is an argument that was left out, or `NULL()`.
  */
-export type Operand = Decimal | number | string | boolean | FormulaDate | Uint8Array | Operand[] | null | undefined;
+export type Operand = Decimal | number | string | boolean | FieldBoolean | FormulaDate | Uint8Array | Operand[] | null | undefined;
 export type PresentOperand = NonNullable<Operand>;
 
 /** Raises an error value. It fails the run unless a function such as ISERROR catches it. */
@@ -43,7 +50,8 @@ export function textOf(value: PresentOperand): string {
   if (typeof value === 'number') return javaDoubleText(value);
   if (value instanceof Decimal) return value.toJavaString();
   if (value instanceof FormulaDate) return dateText(value);
-  return typeof value === 'boolean' ? String(value) : textOf(singleValue(value));
+  if (value instanceof FieldBoolean) return String(value.value);
+  return typeof value === 'boolean' ? String(value).toUpperCase() : textOf(singleValue(value));
 }
 
 const singleValue = (value: Uint8Array | Operand[]): PresentOperand =>
@@ -54,9 +62,9 @@ const singleValue = (value: Uint8Array | Operand[]): PresentOperand =>
 export function asNumber(value: PresentOperand): Decimal | undefined {
   if (value instanceof Decimal) return value;
   if (typeof value === 'number') return Decimal.ofDouble(value);
-  if (typeof value === 'boolean') return value ? Decimal.one : Decimal.zero;
+  if (isLogical(value)) return logicalOf(value) ? Decimal.one : Decimal.zero;
   if (value instanceof FormulaDate)
-    return divide(decimalOfInteger(localZone().toWall(value.time) - DAY_ZERO), decimalOfInteger(DAY));
+    return divide(Decimal.exactly(wallOf(value) - DAY_ZERO), decimalOfInteger(DAY));
   if (typeof value !== 'string') return asNumber(singleValue(value));
   if (!/\d/.test(value)) return undefined;
   const plain = Decimal.parse(value);
@@ -76,22 +84,31 @@ export const ofDouble = (value: number): Decimal => Decimal.exactly(finite(value
 
 export const finite = (value: number): number => (Number.isFinite(value) ? value : fail('The result is not a number.'));
 
-const inRange = (wall: number): number => (Math.abs(wall) < FAR_TIME ? wall : fail('The date is out of range.'));
+const inRange = (wall: number): number => (Math.abs(wall) < INFINITE_TIME ? wall : fail('The date is out of range.'));
+
+/** A zone has the same offset at a far time as at this one. */
+const near = (time: number): number =>
+  Math.abs(time) < FAR_TIME ? time : withoutWholeCycles(time, GREGORIAN_CYCLE).near;
 
 /** Returns the local wall-clock time, in milliseconds. */
 export function wallOf(value: PresentOperand): number {
   return value instanceof FormulaDate
-    ? localZone().toWall(value.time)
+    ? value.time + localZone().offsetAt(near(value.time))
     : inRange(Math.round(doubleOf(value) * DAY) + DAY_ZERO);
 }
 
 export const dateAtWallTime = (wall: number, kind: FormulaDate['kind']): FormulaDate =>
-  new FormulaDate(localZone().toInstant(inRange(wall)), kind);
+  new FormulaDate(inRange(wall) + (localZone().toInstant(near(wall)) - near(wall)), kind);
+
+export const isLogical = (value: Operand): value is boolean | FieldBoolean =>
+  typeof value === 'boolean' || value instanceof FieldBoolean;
 
 export function logicalOf(value: PresentOperand | null): boolean {
+  if (value instanceof FieldBoolean) return value.value;
   if (typeof value === 'boolean' || value === null) return value === true;
-  if (typeof value === 'string' && /^(true|false)$/i.test(value)) return value.toLowerCase() === 'true';
-  return numberOf(value).sign !== 0;
+  if (value instanceof FormulaDate) return false;
+  if (typeof value !== 'string') return numberOf(value).sign !== 0;
+  return /^(true|false)$/i.test(value) ? value.toLowerCase() === 'true' : fail(`"${value}" is neither true nor false.`);
 }
 
 const QUOTIENT_SCALE = 40;
@@ -120,6 +137,7 @@ export function tuned(value: Decimal): Decimal {
 /** A result's text as Java's toString gives it. */
 export function ownText(value: PresentOperand): string {
   if (typeof value === 'number' || value instanceof Decimal) return textOf(tuned(numberOf(value)));
+  if (typeof value === 'boolean') return String(value);
   if (!(value instanceof FormulaDate)) return textOf(value);
   const pattern = value.kind && { date: 'yyyy-MM-dd', time: 'HH:mm:ss', 'date and time': '' }[value.kind];
   return pattern ? datePattern(pattern).format(value.time) : dateText(new FormulaDate(value.time));

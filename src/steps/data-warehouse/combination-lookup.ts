@@ -104,6 +104,9 @@ export default defineStep({
   },
   flow: ({ keys, replaces }) => ({ decides: [], drops: replaces ? namesOf(keys) : [] }),
   keepsLazy: true,
+  verify({ keys }) {
+    if (!keys.length) throw new Error('It lists no key fields.');
+  },
   start: ({ settings, step }) => step.connect(settings.connection),
   layout({ settings, input }) {
     const output = input.add(field(settings.technicalKey, 'Integer', { length: 10, precision: 0 }));

@@ -27,7 +27,7 @@ export default defineStep({
       about: "The row goes to the first case whose value occurs in the field's text.",
       inject: 'CONTAINS',
     }),
-    type: valueType('case_value_type', { label: 'Case value data type', default: 'String', inject: 'VALUE_TYPE' }),
+    type: valueType('case_value_type', { label: 'Case value data type', inject: 'VALUE_TYPE', about: 'With none, values are compared as text.' }),
     mask: text('case_value_format', { label: 'Case value conversion mask', holds: 'mask', inject: 'VALUE_FORMAT' }),
     decimal: text('case_value_decimal', { label: 'Case value decimal symbol', inject: 'VALUE_DECIMAL' }),
     grouping: text('case_value_group', { label: 'Case value grouping symbol', inject: 'VALUE_GROUP' }),
@@ -52,13 +52,15 @@ export default defineStep({
   // As in Kettle, a default target that no hop leads to is ignored.
   prepare: ({ settings: { defaultTarget }, step }) => (step.leadsTo(defaultTarget) ? defaultTarget : ''),
   stateless({
-    settings: { name, usesContains, type, mask, decimal, grouping, cases },
+    settings: { name, usesContains, type: chosenType, mask, decimal, grouping, cases },
     plan: defaultTarget,
     input,
     step,
   }) {
+    const isUntyped = chosenType === 'None';
+    const type = isUntyped ? 'String' : chosenType;
     if (usesContains && type !== 'String') throw new ValueError(`"Contains" needs String cases, not ${type} ones.`);
-    const caseField = field(name, type, { mask, decimal, grouping, scaleCounts: true });
+    const caseField = field(name, type, { mask, decimal, grouping, scaleCounts: true, emptyCounts: isUntyped });
     const read = input.find(name).readerAs(type);
     const keyOf = keyMaker(caseField);
     const parse = cellParser(caseField);
@@ -66,7 +68,8 @@ export default defineStep({
     const routes = new Map<Key, Outlet[]>();
     for (const { value, target } of cases) {
       if (!target) throw new ValueError(`The case "${value}" names no target step.`);
-      const key = keyOf(parse(value || null));
+      // Without a type, a blank case stands for null, and an empty text is not null.
+      const key = keyOf(parse((isUntyped ? value.trim() : value) ? value : null));
       routes.set(key, [...new Set(routes.get(key)).add(step.target(target))]);
     }
 

@@ -144,6 +144,7 @@ export default defineStep({
   start({ settings }) {
     if (!settings.loopPath) throw new Error('The loop XPath is empty.');
   },
+  keepsLazy: true,
   layout: ({ settings, input }) =>
     (settings.isInField ? input : Layout.empty).add(
       ...settings.fields.map((each) => declaredField(each)),

@@ -24,6 +24,7 @@ import {
   documentsOf,
   holdsText,
   requireSource,
+  sourceRows,
   textOfDocument,
 } from '../shared/documents/documents.js';
 import { JsonRows } from '../shared/documents/json-rows.js';
@@ -161,6 +162,7 @@ export default defineStep({
     if (settings.isInField) kept = settings.removesSource ? input.without(settings.sourceField) : input;
     return kept.add(...settings.fields.map(trimmedField), ...documentFields(settings));
   },
+  keepsLazy: true,
   stateless({ settings, input, step }) {
     // The messages of rejected rows have the row's number.
     if (!holdsText(settings) || settings.limit > 0 || settings.rowNumberField || step.hasErrorHop) return undefined;
@@ -174,7 +176,7 @@ export default defineStep({
     const rows = new JsonRows(settings, settings.fields.map(trimmedField), input, step);
 
     async function readTexts(): Promise<void> {
-      for await (const batch of step.input) {
+      for await (const batch of sourceRows(settings, step)) {
         const textOf = input.find(settings.sourceField).readerAs('String');
         for (const row of batch) {
           if (!rows.putText(textOf(row) ?? '', { row })) return;

@@ -3,6 +3,7 @@ import { Table } from '../../database/batch/table.js';
 import type { Task } from '../../database/batch/task.js';
 import { operandsOf, type Condition, type Slot } from '../../database/batch/terms.js';
 import type { Database } from '../../database/database.js';
+import { isRefusal } from '../../database/errors.js';
 import {
   connection,
   defineStep,
@@ -155,7 +156,8 @@ function returnedFields(settings: Context['settings'], stored: readonly Field[])
   );
 }
 
-async function lookupTask(context: Context): Promise<Task> {
+/** Gives the server's error instead if a column to return is missing, and the rows can go down an error hop. */
+async function lookupTask(context: Context): Promise<Task | { refusal: unknown }> {
   const { settings, input, started: database, step } = context;
   const table = await Table.open(database, settings.schema, settings.table);
   const { conditions, probe } = await keysOf(table, context);
@@ -163,7 +165,11 @@ async function lookupTask(context: Context): Promise<Task> {
   const lookup = await lookupIn(table, columns, conditions, {
     orderBy: settings.orderBy,
     countsMatches: settings.failsOnSeveral,
+  }).catch((refusal: unknown) => {
+    if (!step.hasErrorHop || !isRefusal(refusal) || (settings.caches && settings.loadsAll)) throw refusal;
+    return { refusal };
   });
+  if ('refusal' in lookup) return lookup;
   const fields = returnedFields(settings, database.format(lookup.columns, true).fields);
   step.announce(input.add(...fields));
   const converters = fields.map((each, i) =>
@@ -229,12 +235,15 @@ export default defineStep({
   },
   async create(context) {
     const { settings, input, started: database, step } = context;
-    if (!(await step.input.hasRows()))
-      return { run: () => Promise.resolve(step.announce(input.add(...declaredFields(settings)))) };
-    const task = await lookupTask(context);
+    const fail = (row: Row, error: unknown): void => rejectRow(step, row, error, 'DBLOOKUPD001');
+    const task = (await step.input.hasRows()) ? await lookupTask(context) : { refusal: undefined };
+    if ('refusal' in task) {
+      step.announce(input.add(...declaredFields(settings)));
+      return { row: (row) => fail(row, task.refusal) };
+    }
     return tableWork(step, database, {
       commitSize: 0,
-      fail: (row, error) => rejectRow(step, row, error, 'DBLOOKUPD001'),
+      fail,
       reading: task,
       batch: (rows, perform) => perform(task, rows),
     });

@@ -127,14 +127,8 @@ export default defineStep({
   checkFields({ settings, output }) {
     defaultsOf(settings.values, output);
   },
-  layout({ settings, input, info }) {
-    const lookup = info(settings.from);
-    // Unless the defaults have the types of the lookup fields, the layout depends on whether any lookup row comes.
-    const isAsDeclared = settings.values.every(
-      ({ name, type }) => lookup.has(name) && lookup.find(name).field.type === type,
-    );
-    return isAsDeclared ? input.add(...settings.values.map((value) => valueField(value, lookup))) : undefined;
-  },
+  // The formats and types of the new fields depend on whether any lookup row comes.
+  layout: ({ settings, input }) => (settings.values.length ? undefined : input),
   expectedLayout: ({ settings, input, info }) =>
     input.add(...settings.values.map((value) => valueField(value, info(settings.from)))),
   start: (): { spilled?: RowMap } => ({}),

@@ -51,6 +51,9 @@ export default defineStep({
         const compared = settings.skipsUpdates ? [] : settings.values.filter(({ updates }) => updates);
         const updated = values.filter((_, i) => compared.includes(settings.values[i]));
         target = { table, conditions, updated };
+        // Kettle looks every column up, so a missing one rejects the rows that would be left alone too.
+        if (step.hasErrorHop && compared.length < values.length)
+          await lookupIn(table, settings.values.map(({ column }) => column), []);
         const lookup = await lookupIn(
           table,
           compared.map(({ column }) => column),

@@ -116,6 +116,7 @@ export default defineStep({
     ),
   },
   flow: fromSettings,
+  keepsLazy: true,
   effects: ({ operation, file, blockSize }) =>
     operation === 'outputvalue' ? [] : [writesOutput(file, blockSize.isNumbered)],
   verify({ operation, outputField }) {
@@ -139,7 +140,7 @@ export default defineStep({
     settings.operation === 'writetofile' ? input : input.add(field(settings.outputField, 'String')),
   /** It writes a comma before every row. The writer removes the first one. */
   encoder({ settings, input, step }) {
-    const writeRow = rowWriter(settings, input);
+    const writeRow = input.materializing((layout) => rowWriter(settings, layout));
     const out = new ByteWriter();
     return (rows): Uint8Array => {
       for (const row of rows) {
@@ -153,7 +154,7 @@ export default defineStep({
   create({ settings, input, started: files, step }) {
     const { operation, blockName } = settings;
     const blockRows = settings.blockSize.rows;
-    const writeRow = rowWriter(settings, input);
+    const writeRow = input.materializing((layout) => rowWriter(settings, layout));
     const block = new ByteWriter();
     const opening = Buffer.from(`{${quoted(blockName)}:[`);
     let count = 0;

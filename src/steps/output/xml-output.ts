@@ -77,7 +77,7 @@ const settings = {
 const rowWriter = (
   { rowName, fields, file }: SettingsOf<typeof settings>,
   input: Layout,
-): ReturnType<typeof xmlRowWriter> => xmlRowWriter({ rowName, fields, omitsNulls: file.omitsNulls }, input);
+): ReturnType<typeof xmlRowWriter> => input.materializing((layout) => xmlRowWriter({ rowName, fields, omitsNulls: file.omitsNulls }, layout));
 
 export default defineStep({
   type: 'XMLOutput',
@@ -129,6 +129,7 @@ export default defineStep({
     if (!file.waitsForRow) await open();
     return { write, close };
   },
+  keepsLazy: true,
   layout: ({ settings, input }) =>
     settings.fields.reduce(
       (layout, { name, length, precision }) =>

@@ -52,9 +52,10 @@ export default defineStep({
     fields: list('fields/field', fieldSettings, { label: 'Fields', getFields: { from: 'input', ...formatTags } }),
   },
   flow: rowForRow,
+  keepsLazy: true,
   layout: ({ settings, input }) => input.add(field(settings.outputField, 'String')),
   stateless({ settings, input }) {
-    const xmlOf = elementFormatter(settings, input);
+    const xmlOf = input.materializing((layout) => elementFormatter(settings, layout));
     return (row) => {
       row.push(xmlOf(row));
       return row;

@@ -162,11 +162,7 @@ function joiner({ settings, input, output }: PureContext<Settings, undefined>): 
       const format = { mask: mask || column.field.mask, length, precision, decimal, grouping, currency, trim };
       const padded = column.field.type === 'String';
       const part = { ...column.field, ...format, padded, encoding: settings.encoding || column.field.encoding };
-      return partOf(
-        new Column(column.index, part),
-        nullText || (settings.ignoresMasks ? '' : emptyLazyText(part)),
-        settings,
-      );
+      return partOf(new Column(column.index, part), nullText, settings, settings.ignoresMasks ? '' : emptyLazyText(part));
     },
   );
   const parts = listed.length ? listed : input.columns.map((column) => partOf(column, '', settings));
@@ -192,12 +188,14 @@ function joiner({ settings, input, output }: PureContext<Settings, undefined>): 
 }
 
 /** Gives a column's text. A lazy value may keep the text that it was read from. */
-function partOf(column: Column, nullText: string, settings: Settings): (row: Row) => string {
+function partOf(column: Column, nullText: string, settings: Settings, emptyText = ''): (row: Row) => string {
   const { index, field: part } = column;
   const read = column.reader();
   const write = partWriter(materialized(part), nullText, settings);
   const keepsText = part.lazy && part.type !== 'String' && !settings.ignoresMasks && keepsLazyText(part, part.lazy);
-  return keepsText ? (row) => (row[index] as string | null) ?? nullText : (row) => write(read(row));
+  if (keepsText) return (row) => (row[index] as string | null) || nullText;
+  if (nullText || !emptyText) return (row) => write(read(row));
+  return (row) => write(read(row)) || (row[index] === null ? '' : emptyText);
 }
 
 function partWriter(part: Field, nullText: string, settings: Settings): (value: Value) => string {

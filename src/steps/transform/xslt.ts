@@ -76,6 +76,7 @@ export default defineStep({
     if (stylesheetField !== undefined) cannotVerify(`The stylesheet that the field "${stylesheetField}" gives`);
     else if (fileAt(file, 'stylesheet')) new Stylesheet({ file }, []).checkSupported();
   },
+  keepsLazy: true,
   layout: ({ settings, input }) => input.add(field(settings.resultField, 'String')),
   create({
     settings: { xmlField, resultField, stylesheetField, file, isFileName, parameters, properties },

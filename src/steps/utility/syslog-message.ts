@@ -22,6 +22,7 @@ export default defineStep({
     step.onClose(() => syslog.close());
     return syslog;
   },
+  keepsLazy: true,
   create({ settings, input, started: syslog }) {
     const read = input.find(settings.messageField).readerAs('String');
     return {

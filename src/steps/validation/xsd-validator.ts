@@ -74,6 +74,7 @@ export default defineStep({
     readsFile(schemaFrom === 'filename' ? schemaFile : undefined),
   ],
   errorCode: 'XSD001',
+  keepsLazy: true,
   layout: ({ settings, input }) =>
     input.add(
       field(settings.resultField, settings.givesText ? 'String' : 'Boolean'),

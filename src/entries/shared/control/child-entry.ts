@@ -94,8 +94,8 @@ export function runChildren(
 ): Promise<boolean> {
   const { settings, result, variables, job, signal } = context;
   result.entryNumber = result.depth;
-  const given = settings.arguments.length ? settings.arguments : job.arguments.map((each) => variables.expand(each));
-  // As in Kettle, only a transformation keeps the listed arguments where a row should give them and none does.
+  const given = (settings.arguments.length ? settings.arguments : job.arguments).map((each) => variables.expand(each));
+  // As in Kettle, only a transformation keeps the listed arguments, unexpanded, where a row should give them and none does.
   const withoutRow = definition.kind === 'transformation' ? settings.arguments : undefined;
   const { workers } = cluster;
   const spreadsRows = settings.perRow && workers?.takes('rows');

@@ -34,17 +34,18 @@ export const logLevelSetting = choice('loglevel', logLevels, {
   otherwise: 'Basic',
 });
 
+/** Their variables are replaced where they are used, since in one case Kettle leaves them. */
 const argumentsSetting: Setting<string[]> = labelled(
   'Argument',
   custom(
     'argument0',
     'The arguments are in `argument0`, `argument1` and so on.',
-    (node, { variables }) => {
+    (node) => {
       const values: string[] = [];
       for (;;) {
         const value = textAt(node, `argument${values.length}`);
         if (!value) return values;
-        values.push(variables.expand(value));
+        values.push(value);
       }
     },
     numberedTexts('argument'),

@@ -1,6 +1,6 @@
 import { Decimal } from '../../../values/decimal.js';
 import { ValueError, type Row } from '../../../values/value.js';
-import { asNumber, compare, decimalOfInteger, fail, integerOf, logicalOf, textOf, type Operand } from '../values.js';
+import { asNumber, compare, decimalOfInteger, fail, integerOf, isLogical, logicalOf, textOf, type Operand } from '../values.js';
 import {
   flattened,
   lazy,
@@ -72,7 +72,7 @@ export const logicFunctions: Library = {
       (row) =>
         term(row) ?? other(row),
   ),
-  CHOOSE: lazy(2, Infinity, (terms) => (row) => {
+  CHOOSE: lazy(3, Infinity, (terms) => (row) => {
     const number = terms[0](row);
     if (isBlank(number)) return undefined;
     const chosen = integerOf(number) > 0 ? terms.at(integerOf(number)) : undefined;
@@ -83,7 +83,7 @@ export const logicFunctions: Library = {
   ISNA: typeTest(isBlank),
   ISERR: typeTest((value) => value === FAILED),
   ISERROR: typeTest((value) => value === FAILED || value === undefined),
-  ISLOGICAL: valueTest((value) => typeof value === 'boolean'),
+  ISLOGICAL: valueTest(isLogical),
   ISTEXT: typeTest((value) => typeof value === 'string'),
   ISNONTEXT: typeTest((value) => typeof value !== 'string'),
   ISNUMBER: valueTest((value) => typeof value === 'number' || value instanceof Decimal),

@@ -11,7 +11,7 @@ import {
   FormulaDate,
   integerOf,
   logicalOf,
-  numberOf,
+  isLogical, numberOf,
   textOf,
   type Operand,
   type PresentOperand,
@@ -48,7 +48,7 @@ const formatNumber = (value: PresentOperand, mask: NumberMask): string =>
   typeof value === 'number' ? formatDouble(value, mask) : formatDecimal(numberOf(value), mask);
 
 function formatValue(value: PresentOperand, pattern?: PresentOperand): string {
-  if (pattern === undefined || typeof value === 'string' || typeof value === 'boolean') return textOf(value);
+  if (pattern === undefined || typeof value === 'string' || isLogical(value)) return textOf(value);
   if (value instanceof FormulaDate) return datePattern(textOf(pattern)).format(value.time);
   return formatNumber(value, numberPattern(textOf(pattern)));
 }

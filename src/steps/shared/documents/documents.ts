@@ -107,6 +107,12 @@ async function* download(url: string, signal: AbortSignal): AsyncGenerator<Buffe
   yield* (await import('../../../io/network/download.js')).download(url, signal);
 }
 
+/** The input rows, in batches. Under a limit they come one by one, so that those after it do not count as read. */
+export async function* sourceRows({ limit }: DocumentSettings, { input }: Step): AsyncGenerator<Row[]> {
+  const mostRows = limit > 0 ? 1 : undefined;
+  for (let rows = await input.read(mostRows); rows; rows = await input.read(mostRows)) yield rows;
+}
+
 /**
  * Yields the documents to read. With `ignoresRequired`, a missing required file is no error if no file is found at all.
  */
@@ -129,7 +135,7 @@ export async function* documentsOf(
     return;
   }
 
-  for await (const rows of step.input) {
+  for await (const rows of sourceRows(settings, step)) {
     const read = step.input.layout.find(settings.sourceField).readerAs('String');
     for (const row of rows) {
       const value = read(row) ?? '';

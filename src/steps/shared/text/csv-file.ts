@@ -203,12 +203,15 @@ export function csvDecoder(context: DecoderContext<CsvSettings, CsvSource>): Dec
     .map((each) => (each.lazy ? field(each.name, 'String') : each));
   const readFields = fields.map((each, place): ReadField => {
     const column = source.columns[place];
+    // Kettle pads an empty lazy number when it writes it, but not a null one.
+    const { lazy, type } = output.fields[place];
+    const empty = lazy && (type === 'Integer' || type === 'Number') ? '' : emptyValue(each);
     return {
       column,
       place,
       field: each,
-      read: scanner.reader(column, each),
-      emptyIsNull: emptyValue(each) === null,
+      read: scanner.reader(column, each, empty),
+      emptyIsNull: empty === null,
       isUnneeded: unneeded[place],
     };
   });

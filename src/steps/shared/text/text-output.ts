@@ -157,7 +157,7 @@ export const textOutput = {
     'An enclosure inside an enclosed name of the header is doubled.',
     'With padding on, a null of any type is padded, so later columns stay in place.',
     'A string whose length is 0 or unlimited, such as a PostgreSQL `text`, is neither cut nor padded.',
-    "A string that is cut to its length is written in the file's encoding. Kettle writes it in that of its source.",
+    "A string that is cut to its length or comes with lazy conversion is written in the file's encoding. Kettle writes it in that of its source.",
     'A file appears only when the step ends, so a failed run leaves the previous file as it was. Appended rows are written directly to the file.',
     'It is an error if two steps, or two copies of a step, would overwrite the same file.',
     'UTF-16 gets one byte order mark, at the start of the file.',
