@@ -72,7 +72,11 @@ function environmentOf(variables: Variables): NodeJS.ProcessEnv {
 const quoted = (text: string): string => (/[ =]/.test(text) && !text.includes("'") ? `'${text}'` : text);
 
 /** The arguments for each run of the script. */
-function argumentLists(settings: SettingsOf<typeof launchSettings>, rows: readonly ResultRow[], listed: string[]): string[][] {
+function argumentLists(
+  settings: SettingsOf<typeof launchSettings>,
+  rows: readonly ResultRow[],
+  listed: string[],
+): string[][] {
   if (settings.perRow) return rows.map((row) => (settings.rowAsArguments ? textsOfRow(row) : listed));
   return [settings.rowAsArguments ? rows.flatMap(textsOfRow) : listed];
 }

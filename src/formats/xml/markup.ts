@@ -26,7 +26,7 @@ export const escapeText = escaper(/[<>&\r\x7f-\x9f\u2028]/g, SAXON);
 export const escapeAttribute = escaper(/[<>&"\t\n\r\x7f-\x9f\u2028]/g, SAXON);
 
 /** How Kettle's streaming writer spells characters. */
-const STREAMED = { ...NAMED, '"': '&quot;',  };
+const STREAMED = { ...NAMED, '"': '&quot;' };
 /** It leaves `>` alone where that cannot end a CDATA section. */
 export const escapeStreamedText = escaper(/[<&\r]|(?<=^|[\]&<])>/g, STREAMED);
 export const escapeStreamedAttribute = escaper(/[<&"\t\n\r]/g, STREAMED);

@@ -11,7 +11,17 @@ import { logicFunctions } from './functions/logic.js';
 import { numberFunctions } from './functions/numbers.js';
 import { textFunctions } from './functions/text.js';
 import { parseFormula, type Term } from './parse.js';
-import { fail, FieldBoolean, FormulaDate, isLogical, logicalOf, numberOf, ownText, tuned, type Operand } from './values.js';
+import {
+  fail,
+  FieldBoolean,
+  FormulaDate,
+  isLogical,
+  logicalOf,
+  numberOf,
+  ownText,
+  tuned,
+  type Operand,
+} from './values.js';
 
 const library: Library = { ...numberFunctions, ...logicFunctions, ...textFunctions, ...dateFunctions };
 

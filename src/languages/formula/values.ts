@@ -26,7 +26,8 @@ export class FieldBoolean {
  * A `number` is a Number field's value, and every computed number is a Decimal. `undefined` is #N/A: a null field gives
  * it, most operations pass it on, and it is output as null. `null` is an argument that was left out, or `NULL()`.
  */
-export type Operand = Decimal | number | string | boolean | FieldBoolean | FormulaDate | Uint8Array | Operand[] | null | undefined;
+export type Operand =
+  Decimal | number | string | boolean | FieldBoolean | FormulaDate | Uint8Array | Operand[] | null | undefined;
 export type PresentOperand = NonNullable<Operand>;
 
 /** Raises an error value. It fails the run unless a function such as ISERROR catches it. */
@@ -63,8 +64,7 @@ export function asNumber(value: PresentOperand): Decimal | undefined {
   if (value instanceof Decimal) return value;
   if (typeof value === 'number') return Decimal.ofDouble(value);
   if (isLogical(value)) return logicalOf(value) ? Decimal.one : Decimal.zero;
-  if (value instanceof FormulaDate)
-    return divide(Decimal.exactly(wallOf(value) - DAY_ZERO), decimalOfInteger(DAY));
+  if (value instanceof FormulaDate) return divide(Decimal.exactly(wallOf(value) - DAY_ZERO), decimalOfInteger(DAY));
   if (typeof value !== 'string') return asNumber(singleValue(value));
   if (!/\d/.test(value)) return undefined;
   const plain = Decimal.parse(value);

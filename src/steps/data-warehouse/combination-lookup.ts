@@ -104,8 +104,8 @@ export default defineStep({
   },
   flow: ({ keys, replaces }) => ({ decides: [], drops: replaces ? namesOf(keys) : [] }),
   keepsLazy: true,
-  verify({ keys }) {
-    if (!keys.length) throw new Error('It lists no key fields.');
+  verify({ keys, hashColumn }) {
+    if (!keys.length && !hashColumn) throw new Error('It lists no key fields.');
   },
   start: ({ settings, step }) => step.connect(settings.connection),
   layout({ settings, input }) {

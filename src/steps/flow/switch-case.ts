@@ -27,7 +27,11 @@ export default defineStep({
       about: "The row goes to the first case whose value occurs in the field's text.",
       inject: 'CONTAINS',
     }),
-    type: valueType('case_value_type', { label: 'Case value data type', inject: 'VALUE_TYPE', about: 'With none, values are compared as text.' }),
+    type: valueType('case_value_type', {
+      label: 'Case value data type',
+      inject: 'VALUE_TYPE',
+      about: 'With none, values are compared as text.',
+    }),
     mask: text('case_value_format', { label: 'Case value conversion mask', holds: 'mask', inject: 'VALUE_FORMAT' }),
     decimal: text('case_value_decimal', { label: 'Case value decimal symbol', inject: 'VALUE_DECIMAL' }),
     grouping: text('case_value_group', { label: 'Case value grouping symbol', inject: 'VALUE_GROUP' }),

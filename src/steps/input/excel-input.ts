@@ -49,6 +49,7 @@ export default defineStep({
   kind: 'source',
   summary: 'Reads rows from .xlsx, .xls and .ods workbooks. An .xlsx file is streamed.',
   differences: [
+    'A date cell keeps its time also within hours of a change of the clocks. Kettle shifts it there, often to the day before.',
     'The type of workbook and its encoding are detected from the file, not taken from the settings.',
     'A number cell in a Date field is parsed with the mask, so 20240229 with `yyyyMMdd` is 29 February 2024.',
     'With strict types, a formula has the type of its saved value.',

@@ -114,6 +114,7 @@ export default defineStep({
   differences: [
     'A Date or Timestamp default is accepted in any common format.',
     'A default whose type differs from that of its field is converted. Kettle fails in a later step.',
+    'A key of another type is converted if the lookup key is a Timestamp. Kettle fails.',
     '`integer_pair` works with keys and values of any type. Kettle fails unless there is one Integer key and one Integer value.',
   ],
   settings,

@@ -53,7 +53,11 @@ export default defineStep({
         target = { table, conditions, updated };
         // Kettle looks every column up, so a missing one rejects the rows that would be left alone too.
         if (step.hasErrorHop && compared.length < values.length)
-          await lookupIn(table, settings.values.map(({ column }) => column), []);
+          await lookupIn(
+            table,
+            settings.values.map(({ column }) => column),
+            [],
+          );
         const lookup = await lookupIn(
           table,
           compared.map(({ column }) => column),

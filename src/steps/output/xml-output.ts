@@ -77,7 +77,8 @@ const settings = {
 const rowWriter = (
   { rowName, fields, file }: SettingsOf<typeof settings>,
   input: Layout,
-): ReturnType<typeof xmlRowWriter> => input.materializing((layout) => xmlRowWriter({ rowName, fields, omitsNulls: file.omitsNulls }, layout));
+): ReturnType<typeof xmlRowWriter> =>
+  input.materializing((layout) => xmlRowWriter({ rowName, fields, omitsNulls: file.omitsNulls }, layout));
 
 export default defineStep({
   type: 'XMLOutput',

@@ -162,7 +162,12 @@ function joiner({ settings, input, output }: PureContext<Settings, undefined>): 
       const format = { mask: mask || column.field.mask, length, precision, decimal, grouping, currency, trim };
       const padded = column.field.type === 'String';
       const part = { ...column.field, ...format, padded, encoding: settings.encoding || column.field.encoding };
-      return partOf(new Column(column.index, part), nullText, settings, settings.ignoresMasks ? '' : emptyLazyText(part));
+      return partOf(
+        new Column(column.index, part),
+        nullText,
+        settings,
+        settings.ignoresMasks ? '' : emptyLazyText(part),
+      );
     },
   );
   const parts = listed.length ? listed : input.columns.map((column) => partOf(column, '', settings));

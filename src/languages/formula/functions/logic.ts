@@ -1,6 +1,16 @@
 import { Decimal } from '../../../values/decimal.js';
 import { ValueError, type Row } from '../../../values/value.js';
-import { asNumber, compare, decimalOfInteger, fail, integerOf, isLogical, logicalOf, textOf, type Operand } from '../values.js';
+import {
+  asNumber,
+  compare,
+  decimalOfInteger,
+  fail,
+  integerOf,
+  isLogical,
+  logicalOf,
+  textOf,
+  type Operand,
+} from '../values.js';
 import {
   flattened,
   lazy,

@@ -68,7 +68,11 @@ export const keySettings = (
         required(fieldName('name', { label: 'Stream field1', inject: name })),
       ),
       column: required(text('field', { label: 'Table field', inject: column, names: 'column' })),
-      operator: choice('condition', operators.filter((each) => offersNullSafe || each !== '= ~NULL'), { label: 'Comparator', inject: operator }),
+      operator: choice(
+        'condition',
+        operators.filter((each) => offersNullSafe || each !== '= ~NULL'),
+        { label: 'Comparator', inject: operator },
+      ),
       secondName: usedIf(
         ({ operator }: KeySetting) => operator === 'BETWEEN',
         required(
