@@ -22,7 +22,8 @@ export function lineWriter(cells: readonly Cell[], separator: string, lineEnd: s
     const statements = cells.map(({ index }, i) => {
       const [write, nullBytes, ending] = names.slice(3 * i);
       const end = endings[i].length === 1 ? `out.close(${endings[i][0]})` : `out.append(${ending})`;
-      return `if (row[${index}] === null) out.append(${nullBytes}); else ${write}(row[${index}], out); ${end};`;
+      const cell = `if (row[${index}] === null) out.append(${nullBytes}); else ${write}(row[${index}], out);`;
+      return endings[i].length ? `${cell} ${end};` : cell;
     });
     return `(row, out) => { ${statements.join(' ')} }`;
   };

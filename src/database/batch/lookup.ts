@@ -5,6 +5,7 @@ import { rowDecoder } from '../encoding/cells.js';
 import type { SqlColumn } from '../encoding/columns.js';
 import { collect } from '../raw-query.js';
 import type { Statement } from '../statement.js';
+import { searchByRuns } from './key-runs.js';
 import { LookupQueries, type RunInTurn } from './lookup-queries.js';
 import { searchByNullPattern } from './null-patterns.js';
 import { orderOf } from './order.js';
@@ -87,11 +88,12 @@ export async function lookupIn(
   /** If the order does not distinguish two matches, the server's query plan decides which comes first. */
   const mayBeAmbiguous = !countsMatches && quoted.length > 0 && !table.isUniqueBy(conditions);
   const wantedMatches = { table: table.name, columns: searched, orderBy, limit: mayBeAmbiguous ? 2 : limit, format };
-  const search =
+  const general =
     order &&
     searchByNullPattern(conditions, (narrowed) =>
       table.batch?.searcher({ ...wantedMatches, conditions: narrowed, isUnique: table.isUniqueBy(narrowed) }),
     );
+  const search = general && searchByRuns(table, { ...wantedMatches, conditions }, general);
   const firstKey = operandsOf(conditions).at(0)?.index ?? 0;
 
   const many: Lookup['many'] =

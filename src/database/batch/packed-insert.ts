@@ -1,13 +1,14 @@
 import type { Row } from '../../values/value.js';
 import type { Binding } from '../encoding/parameters.js';
-import { cellsOfLine, lineEncoder } from './tab-text.js';
+import type { Loader } from './support.js';
 import type { Table } from './table.js';
 import type { Operand } from './terms.js';
-import { insertInto, omitsCounter, loaderOf, writeAll, type Write } from './write.js';
+import { insertInto, loadersOf, omitsCounter, writeAll, type Write } from './write.js';
 
-/** A row, as its position in a chunk of tab-separated text. */
+/** A row, as its position in a chunk that is ready to be loaded. */
 class Line {
   constructor(
+    readonly loader: Loader,
     readonly chunk: Buffer,
     readonly start: number,
     readonly end: number,
@@ -22,7 +23,7 @@ export interface PackedInsert {
   /**
    * Turns rows into lines. A row stays as it is if `prepare` gives undefined for it, or if the server cannot load it.
    */
-  pack(rows: Row[], prepare: (row: Row) => Row | undefined): Row[];
+  pack(rows: Row[], prepare?: (row: Row) => Row | undefined): Row[];
   /** Writes both packed and ordinary rows. */
   write: Write;
 }
@@ -46,46 +47,52 @@ const asText = ({ type }: Binding): Binding => ({
 });
 
 /**
- * An insert whose waiting rows are kept as the text that the server loads. Rows that wait as values survive the young
+ * An insert whose waiting rows are kept as the bytes that the server loads. Rows that wait as values survive the young
  * garbage collections, which then take longer than parsing them did. It gives undefined if the table cannot be bulk
  * loaded.
  */
 export function packedInsert(table: Table, values: readonly Operand[], onSent: () => void): PackedInsert | undefined {
-  const loader = loaderOf(table, values);
-  if (!loader?.isWorthwhile(Infinity) || values.some(({ binding }) => binding.type === 'binary')) return undefined;
-  const encode = lineEncoder(loader.values);
-  const ofValues = insertInto(table, values);
-  const ofCells = insertInto(
-    table,
-    values.map((value, index) => ({ ...value, index, binding: asText(value.binding) })),
-  );
+  const loaders = loadersOf(table, values).filter((loader) => loader.isWorthwhile(Infinity));
+  if (!loaders.length || values.some(({ binding }) => binding.type === 'binary')) return undefined;
+  const ofValues = insertInto(table, values, []);
+  let ofTexts: Write | undefined;
+  const ofCells = (): Write =>
+    (ofTexts ??= insertInto(
+      table,
+      values.map((value, index) => ({ ...value, index, binding: asText(value.binding) })),
+    ));
   const cellsOf = (row: Row): Row =>
     isPacked(row)
-      ? cellsOfLine(row.chunk.toString('utf8', row.start, row.end))
+      ? row.loader.cellsOf(row.chunk.subarray(row.start, row.end))
       : values.map(({ binding, index }) => binding.bind(row[index]).text);
-  const statement: Write['statement'] = (row) => ofCells.statement(cellsOf(row));
+  const statement: Write['statement'] = (row) => ofCells().statement(cellsOf(row));
   const one: Write['one'] = (row) => table.database.execute(statement(row));
 
-  function pack(rows: Row[], prepare: (row: Row) => Row | undefined): Row[] {
-    const packed = rows.slice();
-    const places: number[] = [];
-    const loadable: Row[] = [];
-    rows.forEach((row, at) => {
-      const prepared = prepare(row);
-      if (!prepared || !loader?.accepts(prepared)) return;
-      places.push(at);
-      loadable.push(prepared);
-    });
-    let done = 0;
-    for (const { chunk, ends } of encode(loadable))
-      ends.forEach((end, i) => (packed[places[done++]] = asRow(new Line(chunk, i ? ends[i - 1] : 0, end))));
-    return packed;
+  function linesOf(loader: Loader, rows: readonly Row[]): Row[] {
+    const lines: Row[] = [];
+    for (const { chunk, ends } of loader.encode(rows))
+      for (let i = 0; i < ends.length; i++) lines.push(asRow(new Line(loader, chunk, i ? ends[i - 1] : 0, ends[i])));
+    return lines;
   }
 
-  async function many(rows: readonly Row[]): Promise<void> {
-    if (rows.every(isPacked) && loader?.isWorthwhile(rows.length))
-      await loader.load(chunksOf(rows, onSent), rows.length);
-    else await writeAll(ofCells, rows.map(cellsOf));
+  function pack(rows: Row[], prepare?: (row: Row) => Row | undefined): Row[] {
+    const prepared = prepare ? rows.map(prepare) : rows;
+    // A batch is slow if its lines are of two forms, so a form that has once fallen short is not used again.
+    for (; ; loaders.shift()) {
+      const [loader] = loaders;
+      const isLoadable = (row: Row | undefined): row is Row => !!row && loader.accepts(row);
+      if (prepared.every(isLoadable) && loader.isWorthwhile(Infinity)) return linesOf(loader, prepared);
+      if (loaders.length > 1) continue;
+      const lines = linesOf(loader, prepared.filter(isLoadable)).values();
+      return rows.map((row, at) => (isLoadable(prepared[at]) ? (lines.next().value as Row) : row));
+    }
+  }
+
+  function many(rows: readonly Row[]): Promise<void> {
+    const loader = isPacked(rows[0]) ? rows[0].loader : undefined;
+    const isAlike = (row: Row): row is Row & Line => isPacked(row) && row.loader === loader;
+    if (loader?.isWorthwhile(rows.length) && rows.every(isAlike)) return loader.load(chunksOf(rows, onSent), rows.length);
+    return writeAll(ofCells(), rows.map(cellsOf));
   }
 
   // The loader does not accept a row whose value asks for the counter's next number, so such a row is never packed.

@@ -4,6 +4,7 @@ import type { RowFormat } from '../encoding/cells.js';
 import type { Parameter } from '../encoding/parameters.js';
 import type { Statement, StatementResult } from '../statement.js';
 import type { Dependencies } from './dependencies.js';
+import type { LineFormat } from './lines.js';
 import type { ColumnFacts, Operand, Condition } from './terms.js';
 
 /** What the catalog says of a table. */
@@ -70,13 +71,11 @@ export type BatchSearch = (
 ) => Promise<void>;
 
 /** Does the work of one INSERT with COPY or LOAD DATA. */
-export interface Loader {
-  /** The values, as they must be written for the load. */
-  values: readonly Operand[];
+export interface Loader extends LineFormat {
   /** Whether the server allows it, and it is faster than INSERT for this many rows. */
   isWorthwhile(count: number): boolean;
-  accepts(row: Row): boolean;
-  /** Takes what `tabText` makes of `count` rows. */
+  accepts: (row: Row) => boolean;
+  /** Takes what `encode` makes of `count` rows. */
   load(chunks: Iterable<Buffer>, count: number): Promise<void>;
 }
 
@@ -94,7 +93,8 @@ export interface BatchSupport {
   userSearcher?(query: UserQuery): BatchSearch | undefined;
   /** For an update or delete, the caller makes sure that no two rows match the same row of the table. */
   changer(change: Change): ((rows: readonly Row[]) => Promise<void>) | undefined;
-  loader(table: string, values: readonly Operand[], facts: TableFacts): Loader | undefined;
+  /** The fastest comes first. */
+  loaders(table: string, values: readonly Operand[], facts: TableFacts): Loader[];
   /**
    * Groups the texts that a column's collation takes to be equal. It gives the positions in each group of two or more.
    */

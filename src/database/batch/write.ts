@@ -1,8 +1,8 @@
 import type { Row } from '../../values/value.js';
 import type { PipelinedWork } from '../pipeline.js';
 import type { Statement, StatementResult } from '../statement.js';
+import { chunksIn } from './lines.js';
 import type { Change, Loader } from './support.js';
-import { tabText } from './tab-text.js';
 import type { Table } from './table.js';
 import { ownNumberTest, whereWithPlaceholders, type Operand, type Condition } from './terms.js';
 
@@ -46,23 +46,20 @@ function writeOf(table: Table, change: Pick<Change, 'kind' | 'values' | 'conditi
   };
 }
 
-export function insertInto(table: Table, values: readonly Operand[]): Write {
+export function insertInto(table: Table, values: readonly Operand[], loaders = loadersOf(table, values)): Write {
   const columns = values.map(({ column }) => column).join(', ');
   const sql = `INSERT INTO ${table.name} (${columns}) VALUES (${values.map(() => '?').join(', ')})`;
   const insert = writeOf(table, { kind: 'insert', values, conditions: [] }, sql);
-  const loader = loaderOf(table, values);
-  if (!loader) return insert;
-  const encode = tabText(loader.values);
-  const many = async (rows: readonly Row[]): Promise<void> => {
-    if (loader.isWorthwhile(rows.length) && rows.every((row) => loader.accepts(row)))
-      await loader.load(encode(rows), rows.length);
-    else await writeAll(insert, rows);
+  if (!loaders.length) return insert;
+  const many = (rows: readonly Row[]): Promise<void> => {
+    const loader = loaders.find((each) => each.isWorthwhile(rows.length) && rows.every(each.accepts));
+    return loader ? loader.load(chunksIn(loader, rows), rows.length) : writeAll(insert, rows);
   };
   return { ...insert, many };
 }
 
-export const loaderOf = ({ name, facts, batch }: Table, values: readonly Operand[]): Loader | undefined =>
-  facts && values.length ? batch?.loader(name, values, facts) : undefined;
+export const loadersOf = ({ name, facts, batch }: Table, values: readonly Operand[]): Loader[] =>
+  facts && batch && values.length ? batch.loaders(name, values, facts) : [];
 
 export async function writeAll(write: Write, rows: readonly Row[]): Promise<void> {
   if (write.many && rows.length > 1) return write.many(rows);

@@ -7,7 +7,7 @@ import { formatter } from '../../values/format.js';
 import { platform } from '../../values/platform.js';
 import type { Long, Timestamp, Value } from '../../values/value.js';
 import { zoneNamed } from '../../values/zone.js';
-import { writeTime } from './time-text.js';
+import { writeTime, type TimeStyle } from './time-text.js';
 
 /** The JDBC setter that Kettle uses for a value. The server picks the type of one that is `untyped`. */
 export type ParameterType = 'text' | 'integer' | 'double' | 'decimal' | 'boolean' | 'time' | 'binary' | 'untyped';
@@ -27,6 +27,8 @@ export interface Binding {
   write: (value: NonNullable<Value>, out: ByteWriter) => void;
   text: (value: NonNullable<Value>) => string;
   bind(value: Value): Parameter;
+  /** How it writes a time. */
+  timeStyle?: TimeStyle | undefined;
 }
 
 interface BindingRules {
@@ -40,7 +42,7 @@ const POINT = 46;
 const scratch = new ByteWriter(256);
 
 export function bindingOf(field: Field, rules: BindingRules): Binding {
-  const { type, write, text } = encoderOf(field, rules) as Pick<Binding, 'type'> & Partial<Binding>;
+  const { type, write, text, timeStyle } = encoderOf(field, rules) as Pick<Binding, 'type'> & Partial<Binding>;
   function viaBytes(value: NonNullable<Value>): string {
     write?.(value, scratch);
     return scratch.takeText();
@@ -48,6 +50,7 @@ export function bindingOf(field: Field, rules: BindingRules): Binding {
   const toText = text ?? viaBytes;
   return {
     type,
+    timeStyle,
     text: toText,
     write: write ?? ((value, out) => out.text(toText(value))),
     bind: (value) => ({ type, text: value === null || isNull(value) ? null : toText(value) }),
@@ -69,6 +72,7 @@ type Encoder = {
   type: ParameterType;
   write?(value: never, out: ByteWriter): void;
   text?(value: never): string | null;
+  timeStyle?: TimeStyle;
 };
 
 function encoderOf(field: Field, { hasBooleans, sendsOffsets, usesFieldZones }: BindingRules): Encoder {
@@ -93,7 +97,7 @@ function encoderOf(field: Field, { hasBooleans, sendsOffsets, usesFieldZones }: 
         isDate && (sendsOffsets || usesFieldZones) && !platform.isOn('KETTLE_COMPATIBILITY_DB_IGNORE_TIMEZONE');
       const zone = zoneNamed(hasOwnZone ? field.zone : '');
       const style = { zone, hasClock: !isDate || field.precision !== 1, hasOffset: sendsOffsets };
-      return { type: 'time', write: (value: Timestamp, out) => writeTime(value, style, out) };
+      return { type: 'time', timeStyle: style, write: (value: Timestamp, out) => writeTime(value, style, out) };
     }
     case 'Binary':
       return { type: 'binary', text: (value: Uint8Array) => asBuffer(value).toString('hex') };
@@ -111,7 +115,7 @@ function encoderOf(field: Field, { hasBooleans, sendsOffsets, usesFieldZones }: 
 }
 
 /** Kettle rounds a Number to its field's precision before it sends it. */
-function rounded(value: number, places: number): number {
+export function rounded(value: number, places: number): number {
   if (places < 0 || !Number.isFinite(value)) return value;
   if (Math.round(value * POWERS_OF_TEN[places]) / POWERS_OF_TEN[places] === value) return value;
   return Decimal.ofDouble(value).withScale(places, 'HALF_EVEN').toNumber();

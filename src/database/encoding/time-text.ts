@@ -1,4 +1,4 @@
-import { twoDigits as digitPair, type ByteWriter } from '../../values/byte-writer.js';
+import { twoDigits as digitPair, ByteWriter } from '../../values/byte-writer.js';
 import { dateOfEpochDay, epochDayOf } from '../../values/calendar.js';
 import { epochMillis, extraNanos, timestampOf } from '../../values/timestamp.js';
 import type { Timestamp } from '../../values/value.js';
@@ -69,7 +69,7 @@ function writeTwoDigits(prefix: number, value: number, out: ByteWriter): void {
   out.length = length + 3;
 }
 
-interface TimeStyle {
+export interface TimeStyle {
   zone: Zone;
   hasClock: boolean;
   hasOffset: boolean;
@@ -99,6 +99,12 @@ export function writeTime(time: Timestamp, { zone, hasClock, hasOffset }: TimeSt
   if (hasOffset && offset % HOUR) writeClock(offset < 0 ? DASH : PLUS, Math.abs(offset), out);
   else if (hasOffset) writeTwoDigits(offset < 0 ? DASH : PLUS, Math.abs(offset) / HOUR, out);
   if (year < 1) out.text(' BC');
+}
+
+export function timeText(time: Timestamp, style: TimeStyle): string {
+  const out = new ByteWriter(128);
+  writeTime(time, style, out);
+  return out.takeText();
 }
 
 function writeClock(prefix: number, millis: number, out: ByteWriter): void {

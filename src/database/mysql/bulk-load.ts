@@ -108,7 +108,7 @@ export function localLoader(
   const sql = `LOAD DATA LOCAL INFILE 'rows' ${onDuplicate} INTO TABLE ${table} CHARACTER SET utf8mb4
     FIELDS TERMINATED BY X'09' ESCAPED BY X'5C' LINES TERMINATED BY X'0A' (${targets.join(', ')})
     ${decoded.length ? `SET ${decoded.join(', ')}` : ''}`;
-  const encode = tabText(values, true);
+  const encode = tabText(values);
   return (rows) => session.load(sql, encode(rows)).then(warningsOf);
 }
 

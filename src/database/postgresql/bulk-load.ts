@@ -14,6 +14,6 @@ export function copyLoader(
   values: readonly Operand[],
 ): (rows: readonly Row[]) => Promise<unknown> {
   const sql = copySql(table, values);
-  const encode = tabText(values, true);
+  const encode = tabText(values);
   return (rows) => (session as PostgresSession).copy(sql, encode(rows));
 }

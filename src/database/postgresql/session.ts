@@ -137,8 +137,8 @@ export class PostgresSession implements Session {
   }
 
   /** Runs a COPY FROM STDIN. The server works on each chunk while the next is made. */
-  async copy(sql: string, chunks: Iterable<Buffer>): Promise<Completion> {
-    return { count: countOf(await this.#first({ send: (wire) => wire.query(sql), chunks })) };
+  async copy(sql: string, chunks: Iterable<Buffer>, sink?: RowSink): Promise<Completion> {
+    return { count: countOf(await this.#first({ send: (wire) => wire.query(sql), chunks }, sink)) };
   }
 
   get id(): number {

@@ -207,8 +207,8 @@ export default defineStep({
       const table = await Table.open(database, settings.schema, name);
       const values = columns.map(([column, slot]) => table.operand(column, slot));
       const packed = onSent && packedInsert(table, values, onSent);
-      const insert = insertInto(table, values);
-      writes.push(keyField ? keepingKey(insert, input.size) : (packed?.write ?? insert));
+      const insert = packed?.write ?? insertInto(table, values);
+      writes.push(keyField ? keepingKey(insert, input.size) : insert);
       decisions.set(name, { writes: writes.slice(-1), finish });
       return packed;
     }
@@ -251,7 +251,7 @@ export default defineStep({
         await truncate();
         const needsRows = step.hasTargets || step.hasErrorHop || step.isWatched || ignoresErrors || keyField || tableOf;
         const packed = needsRows ? undefined : await open(settings.table, readOn);
-        return packed && ((rows) => packed.pack(rows, (row) => (materialize ? attempt(() => materialize(row)) : row)));
+        return packed && ((rows) => packed.pack(rows, materialize && ((row) => attempt(() => materialize(row)))));
       },
       async batch(rows, perform) {
         for (const name of tableOf ? new Set(rows.map(tableOf)) : [settings.table])

@@ -2,6 +2,7 @@ import { isNull } from '../../../values/convert.js';
 import type { Row } from '../../../values/value.js';
 import type { Dependencies } from '../../batch/dependencies.js';
 import type { BatchSupport, BatchSearch, Change, Loader, Search, TableFacts, UserQuery } from '../../batch/support.js';
+import { tabFormat } from '../../batch/tab-text.js';
 import { ownNumberTest, isEquality, operandsOf, whereSql, type ColumnFacts, type Operand } from '../../batch/terms.js';
 import type { SqlType } from '../../encoding/columns.js';
 import type { ParameterType } from '../../encoding/parameters.js';
@@ -118,17 +119,17 @@ export class MysqlBatch implements BatchSupport {
     return change.kind === 'insert' ? this.#inserter(change) : this.#joiner(change);
   }
 
-  loader(table: string, values: readonly Operand[], facts: TableFacts): Loader | undefined {
+  loaders(table: string, values: readonly Operand[], facts: TableFacts): Loader[] {
     // LOAD DATA reserves a counter's numbers in blocks, which leaves gaps. It also gives 0 or '' to a column that needs
     // a value.
     const missesColumn = facts.columns.some(
       (column) => (column.isCounter || column.isRequired) && !values.some((value) => value.facts === column),
     );
-    if (missesColumn || !values.every(goesAsText)) return undefined;
+    if (missesColumn || !values.every(goesAsText)) return [];
     const sql = `LOAD DATA LOCAL INFILE 'rows' INTO TABLE ${table} CHARACTER SET utf8mb4
       FIELDS TERMINATED BY X'09' ESCAPED BY X'5C' LINES TERMINATED BY X'0A' (${columnsOf(values)})`;
-    return {
-      values,
+    const loader: Loader = {
+      ...tabFormat(values),
       isWorthwhile: (count) => this.mayLoad && count >= MIN_LOAD_ROWS,
       accepts: safeToLoad(values),
       load: async (chunks, count) => {
@@ -139,6 +140,7 @@ export class MysqlBatch implements BatchSupport {
         await this.#requireNoWarnings({ ...completion, warnings: completion.warnings || count - completion.count });
       },
     };
+    return [loader];
   }
 
   async equalTexts(column: ColumnFacts, texts: readonly string[]): Promise<number[][]> {

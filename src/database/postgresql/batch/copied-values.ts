@@ -8,9 +8,8 @@ import type { Binding } from '../../encoding/parameters.js';
 const DOUBLE_DIGITS = 15;
 const ALL_DIGITS = 100;
 
-function numericText(text: string): string {
-  const value = Number(text);
-  if (!value || !Number.isFinite(value)) return value === 0 ? '0' : text;
+export function numericText(value: number): string {
+  if (!value || !Number.isFinite(value)) return String(value);
   const printed = digitsOfDouble(value);
   // Only the exact value tells which way a final 5 is rounded.
   const isHalfway = printed.digits.slice(DOUBLE_DIGITS) === '5';
@@ -18,12 +17,19 @@ function numericText(text: string): string {
   return `${value < 0 ? '-' : ''}0.${digits}E${point}`;
 }
 
+/** A double as a count of millionths, if that is certainly what the server's 15 digits of it come to. */
+export function millionthsOf(value: number): number | undefined {
+  const size = Math.abs(value);
+  const millionths = Math.round(value * 1e6);
+  return size < 1e9 && Math.abs(millionths / 1e6 - value) <= 3e-16 * size ? millionths : undefined;
+}
+
 function asNumeric({ text, write }: Binding, hasFixedScale: boolean): Binding['write'] {
   return (value, out) => {
     const number = value as number;
     const hasFewDigits = Math.abs(number) < 1e9 && Math.round(number * 1e6) / 1e6 === number;
     if (hasFixedScale && hasFewDigits) write(value, out);
-    else out.text(numericText(text(value)));
+    else out.text(numericText(Number(text(value))));
   };
 }
 

@@ -16,10 +16,9 @@ import { rowDecoder } from '../../encoding/cells.js';
 import type { Parameter, ParameterType } from '../../encoding/parameters.js';
 import { DatabaseError } from '../../errors.js';
 import { queryTexts } from '../../raw-query.js';
-import { copySql } from '../bulk-load.js';
-import { asCopied } from './copied-values.js';
 import { dependenciesIn } from './dependencies.js';
 import { describe } from './describe.js';
+import { loadersOf } from './loaders.js';
 import type { BatchSession } from './session.js';
 
 export const typeNames: Partial<Record<ParameterType, string>> = {
@@ -116,18 +115,8 @@ export class PostgresBatch implements BatchSupport {
     };
   }
 
-  loader(table: string, values: readonly Operand[]): Loader | undefined {
-    const copied = values.flatMap((value) => asCopied(value, !!this.session.oids[value.binding.type]) ?? []);
-    if (!this.session.copy || copied.length < values.length) return undefined;
-    const sql = copySql(table, values);
-    return {
-      values: copied,
-      isWorthwhile: () => true,
-      accepts: () => true,
-      load: async (chunks) => {
-        await this.session.copy?.(sql, chunks);
-      },
-    };
+  loaders(table: string, values: readonly Operand[]): Loader[] {
+    return loadersOf(this.session, table, values);
   }
 
   async equalTexts({ typeName, collation }: ColumnFacts, texts: readonly string[]): Promise<number[][]> {
