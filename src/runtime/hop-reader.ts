@@ -55,6 +55,11 @@ export class HopReader implements InputStream {
     return this.hops.some((hop) => hop.hasBatch);
   }
 
+  /** Whether more rows may yet be sent. */
+  get isOpen(): boolean {
+    return this.hops.some((hop) => hop.state === 'open');
+  }
+
   async learnLayout(): Promise<void> {
     const { hops } = this;
     const isKnown = (hop: Hop): boolean => hop.layout !== undefined || hop.state !== 'open';

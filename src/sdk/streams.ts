@@ -48,6 +48,8 @@ export interface BatchRules {
   rows: number;
   /** In Kettle's batch mode, the rows that wait in the step to be written and committed together. */
   groupSize?: number | undefined;
+  /** The rows between two commits, if each row is one write. */
+  commitSize?: number | undefined;
   /** For a bulk loader, which has no row-by-row way in Kettle either. */
   ignoresPace?: boolean | undefined;
   /** Turns rows, as they come, into as many smaller ones. */

@@ -9,6 +9,11 @@ const MOST_VALUES = 150_000;
 /** The characters and bytes in a batch. On their way to the server and back, they take several times as much. */
 const MOST_BYTES = 4 << 20;
 
+/** Packed rows take little memory, so a batch of them may be this many times as large. */
+const PACKED_FACTOR = 4;
+/** How long a batch of packed rows may wait to be filled. Each batch costs the server a commit. */
+const FILL_MILLIS = 25;
+
 function sizer({ fields }: Layout): (row: Row) => number {
   const indexes = fields.flatMap(({ type, lazy }, index) =>
     lazy || type === 'String' || type === 'Binary' ? [index] : [],
@@ -35,7 +40,8 @@ export class BatchReader implements PacedBatches {
     private readonly rules: BatchRules,
     private readonly pacer: Pacer,
   ) {
-    this.#most = Math.min(rules.rows, rules.pack ? Infinity : Math.ceil(MOST_VALUES / (step.input.layout.size || 1)));
+    const rows = Math.min(rules.rows, Math.ceil(MOST_VALUES / (step.input.layout.size || 1)));
+    this.#most = rules.pack ? PACKED_FACTOR * rows : rows;
     this.#sizeOf = sizer(step.input.layout);
   }
 
@@ -52,7 +58,9 @@ export class BatchReader implements PacedBatches {
       const rows = this.#next;
       step.position.batch = rows;
       step.position.rowsBefore = this.#taken - rows.length;
-      this.#next = [];
+      // The rows after the last commit would need a statement of their own, so they go with the next batch.
+      const afterCommit = readsAhead && rules.commitSize ? this.#taken % rules.commitSize : 0;
+      this.#next = afterCommit < rows.length ? rows.splice(rows.length - afterCommit) : [];
       this.#bytes = 0;
       this.#isServerBusy = !rules.pack;
       const working = work(rows, !!groupSize && this.#taken % groupSize === 0);
@@ -73,6 +81,11 @@ export class BatchReader implements PacedBatches {
   #roomIn(size: number): number {
     if (!this.#next.length) return size - (this.#taken % size);
     return this.#bytes < MOST_BYTES && this.#next.length < size ? (size - (this.#taken % size)) % size : 0;
+  }
+
+  get #roomAhead(): number {
+    if (!this.rules.pack) return this.#roomIn(this.#most);
+    return this.#bytes < MOST_BYTES ? this.#most - this.#next.length : 0;
   }
 
   get #hasWaiting(): boolean {
@@ -113,19 +126,27 @@ export class BatchReader implements PacedBatches {
 
   /** Reads the next batch while the server works on this one. */
   async #readDuring(working: Promise<void>): Promise<void> {
-    const { waiter, position } = this.step;
+    const { waiter, position, input } = this.step;
     const returnToCurrentBatch = position.save();
     let isWorking = true;
+    let mayWait = !!this.rules.pack;
+    const stopWaiting = (): void => {
+      mayWait = false;
+      waiter.wake();
+    };
     const noteEnd = (): void => {
       isWorking = false;
       waiter.wake();
     };
-    working.then(noteEnd, noteEnd);
+    void working.catch(stopWaiting).finally(noteEnd);
+    const timer = setTimeout(stopWaiting, FILL_MILLIS);
+    const isDue = (): boolean =>
+      !isWorking && (!mayWait || !input.isOpen || this.#next.length >= this.#most / PACKED_FACTOR);
 
     try {
-      while (isWorking && this.#roomIn(this.#most)) {
-        await waiter.besideWork(() => !isWorking || (this.#isServerBusy && this.#hasWaiting));
-        if (isWorking) await this.#read(this.#roomIn(this.#most));
+      while (!isDue() && this.#roomAhead > 0) {
+        await waiter.besideWork(() => isDue() || ((this.#isServerBusy || !isWorking) && this.#hasWaiting));
+        if (!isDue()) await this.#read(this.#roomAhead);
       }
       if (isWorking) this.rules.lookAhead?.(this.#next);
     } catch (error) {
@@ -135,6 +156,8 @@ export class BatchReader implements PacedBatches {
       await working;
       returnToFailedRow();
       throw error;
+    } finally {
+      clearTimeout(timer);
     }
     await working;
   }

@@ -105,6 +105,7 @@ export function tableWork(step: Step, database: Database, work: TableWork): Proc
       const batches: PacedBatches = await step.pacedBatches({
         rows: batchRows,
         groupSize,
+        commitSize: pack && work.commitSize,
         ignoresPace,
         pack,
         lookAhead,
