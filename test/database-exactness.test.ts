@@ -1,4 +1,5 @@
 // Where a batch could differ from Kettle's statements for single rows.
+import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { databaseKinds, isMariadb, series, useDatabases } from './support/databases.js';
 import { grid, ktr, scratch } from './support/files.js';
@@ -47,6 +48,38 @@ describe.each(databaseKinds)('%s', (kind) => {
     ]);
     const found = (await run(source, on(db))).rows.look.map(([, , v]) => v);
     expect(found).toEqual(Array.from({ length: 320 }, (_, i) => (i < 299 ? String(i + 1) : null)));
+  });
+
+  test('ids that come nearly in a row are found, updated and inserted as they are alone', async () => {
+    const db = await database('CREATE TABLE t (k bigint PRIMARY KEY, v int)');
+    const runs = fc.record({
+      from: fc.constantFrom(-150, 1, 90, 2 ** 31 - 60, 2 ** 40),
+      length: fc.integer({ min: 90, max: 260 }),
+      step: fc.constantFrom(0.5, 1, 1, 1.5, 3),
+    });
+    async function check(some, batchRows) {
+      const keys = some.flatMap(({ from, length, step }) =>
+        Array.from({ length }, (_, i) => from + Math.floor(i * step)),
+      );
+      const stored = new Map(keys.filter((k) => k % 3).map((k) => [k + 1, 0]));
+      await db.sql(`DELETE FROM t; INSERT INTO t VALUES ${[...stored].map((pair) => `(${pair})`)}`);
+      const source = integers(['k', 'v'], keys.length, (n) => [keys[n - 1], n]);
+      const options = { ...on(db), properties: { SAMOVAR_DATABASE_BATCH_ROWS: batchRows } };
+      const { rows } = await run(ktr([source, lookup('look', 't', 'k', 'k')]), options);
+      expect(rows.look.map(([, , k]) => k)).toEqual(keys.map((k) => (stored.has(k) ? String(k) : null)));
+
+      const { counters } = await run(ktr([source, insertUpdate('step', 't', 'k', ['v'], { commit: 70 })]), options);
+      const expected = new Map([...stored, ...keys.map((k, i) => [k, i + 1])]);
+      const output = expected.size - stored.size;
+      expect(counters.step).toMatchObject({ input: keys.length, output, updated: keys.length - output });
+      expect((await db.sql('SELECT k, v FROM t')).map(String).sort()).toEqual([...expected].map(String).sort());
+    }
+    const property = fc.asyncProperty(
+      fc.array(runs, { minLength: 1, maxLength: 4 }),
+      fc.constantFrom('210', '5000'),
+      check,
+    );
+    await fc.assert(property, { seed: 1, numRuns: Number(process.env.PROPERTY_RUNS ?? 8), endOnFailure: true });
   });
 
   test('invalid bytes in a field that no column gets lose nothing', async () => {

@@ -30,7 +30,7 @@ export const tuning = {
   },
   /** The most rows that a database step looks up or writes at a time. With 1, it sends a statement for each. */
   get databaseBatchRows(): number {
-    return count('SAMOVAR_DATABASE_BATCH_ROWS', 2500, 1);
+    return count('SAMOVAR_DATABASE_BATCH_ROWS', 5000, 1);
   },
   /** The same limit for plain inserts. It is higher, since larger batches need fewer commits. */
   get insertBatchRows(): number {

@@ -3,11 +3,12 @@ import type { Row } from '../../values/value.js';
 import type { Database } from '../database.js';
 import { DatabaseError, isFatal } from '../errors.js';
 import type { Identity } from './identity.js';
+import { inTurnOn } from './lookup-queries.js';
 import type { Lookup } from './lookup.js';
 import { OrderedWrites } from './ordered-writes.js';
 import { planSubBatch, type Progress, type SubBatch } from './sub-batch.js';
 import type { Decision, Task } from './task.js';
-import { find, forget, inTurnOn, lookUp, newWork, noteLookup, type Work } from './work.js';
+import { find, forget, lookUp, newWork, noteLookup, workAhead, type Work, type WorkAhead } from './work.js';
 import { WriteCounts } from './write-counts.js';
 import { writeAll, type Write } from './write.js';
 
@@ -27,11 +28,6 @@ interface BatcherRules {
 
 /** With fewer rows than this, single statements are faster than a batch. */
 const MIN_SIZE = 8;
-/**
- * The identity of all rows if any write may change any lookup. The rows between two writes are still looked up
- * together.
- */
-const SHARED_IDENTITY = 0;
 
 /**
  * Does a task for many rows at once, with the outcome of doing it row by row: the same tables, rows and counters, and
@@ -47,7 +43,7 @@ export class Batcher {
   #size: number;
   /** This is turned off once a prediction is wrong, as happens when a column rounds its values. */
   #mayPredict = true;
-  #ahead: { rows: readonly Row[]; work: Promise<Work> } | undefined;
+  #ahead: WorkAhead | undefined;
   readonly #written: WriteCounts;
   /** The keys that the current sub-batch has written, where later rows have been looked up already. */
   readonly #writtenKeys = new Set<Identity>();
@@ -70,11 +66,10 @@ export class Batcher {
   }
 
   async perform(task: Task, rows: readonly Row[]): Promise<void> {
-    const ahead = this.#ahead?.rows === rows ? this.#ahead.work : undefined;
-    const identities = await this.#identify(task, rows);
-    const work = Object.assign((await ahead) ?? newWork(task, rows), { identities: identities ?? [] });
+    const ahead = this.#ahead?.rows === rows && this.#ahead.task === task ? this.#ahead.take() : undefined;
+    const work = (await ahead) ?? (await newWork(task, rows, this.#maxSize > 1));
     for (let at = 0; at < rows.length;) {
-      const isWorthwhile = identities && this.#size >= Math.min(MIN_SIZE, this.#maxSize) && at + 1 < rows.length;
+      const isWorthwhile = work.mayBatch && this.#size >= Math.min(MIN_SIZE, this.#maxSize) && at + 1 < rows.length;
       let done = 0;
       if (isWorthwhile) done = await this.#doSubBatch(work, at);
       else if (!task.lookup && this.#maxSize > 1) done = (await this.#ordered.perform(work, at, rows.length)).done;
@@ -90,39 +85,14 @@ export class Batcher {
     }
   }
 
-  /**
-   * For a task that writes nothing, starts the lookup of the next batch while the current one is still being handled.
-   */
+  /** Begins the next batch while the current one is still being handled. */
   lookAhead(task: Task, rows: readonly Row[]): void {
-    if (this.#size < this.#maxSize) return;
-    const work = newWork(task, rows);
-    const runInTurn = inTurnOn(this.database.share());
-    // Waiting for the event loop lets the next query be sent before this result is decoded.
-    const lookingUp = lookUp(work, 0, rows.length, async (query) => nextTurn(await runInTurn(query)));
-    // If this fails, `perform` looks the rows up again and meets the error at the right row.
-    this.#ahead = {
-      rows,
-      work: lookingUp.then(
-        () => work,
-        () => newWork(task, rows),
-      ),
-    };
+    if (this.#size === this.#maxSize && this.#maxSize > 1) this.#ahead = workAhead(task, rows, this.database);
   }
 
   async commit(): Promise<void> {
     await this.database.commit();
     this.rules.committed?.();
-  }
-
-  /** Gives undefined if the rows must be done one by one. */
-  async #identify({ identify, lookup }: Task, rows: readonly Row[]): Promise<Identity[] | undefined> {
-    if (this.#maxSize < 2 || rows.length < 2 || (lookup && !lookup.many)) return undefined;
-    if (!identify) return lookup && new Array<Identity>(rows.length).fill(SHARED_IDENTITY);
-    if (identify === 'unrelated') return new Array<Identity>(rows.length).fill(null);
-    return inTurnOn(this.database)(() => identify(rows)).catch((error: unknown) => {
-      if (isFatal(error)) throw error;
-      return undefined;
-    });
   }
 
   /** Does one row as Kettle does. Every faster way must give the same outcome as this. */
@@ -204,18 +174,20 @@ export class Batcher {
     return { done: end - start, isCut: false };
   }
 
-  async #finishAll(work: Work, { start, decisions, commits, isCut }: SubBatch): Promise<Progress> {
-    const isLast = start + decisions.length >= work.found.length;
-    decisions.forEach((decision, i) => this.#finish(work, start + i, decision, !isLast));
+  async #finishAll(work: Work, { start, decisions, commits, mayFail, isCut }: SubBatch): Promise<Progress> {
+    const finish = (): void => decisions.forEach((decision, i) => this.#finish(work, start + i, decision));
+    // The rows are finished while the server flushes the commit to disk, unless one of them could still prevent it.
+    if (commits && !mayFail) await Promise.all([this.database.commit(), nextTurn().then(finish)]);
+    else finish();
     if (commits) await this.commit();
     return { done: decisions.length, isCut };
   }
 
   /** Counts a written row and puts it out. It tells whether a commit is due. */
-  #finish(work: Work, at: number, decision: Decision, notesKey = !!work.task.lookup): boolean {
+  #finish(work: Work, at: number, decision: Decision): boolean {
     noteLookup(work, at);
     decision.finish(work.rows[at], decision.values ?? work.rows[at]);
-    if (notesKey && decision.writes.length) this.#writtenKeys.add(work.identities[at]);
+    if (work.identities[at] !== null && decision.writes.length) this.#writtenKeys.add(work.identities[at]);
     return this.#written.add(decision);
   }
 
@@ -229,25 +201,27 @@ export class Batcher {
   async #write(work: Work, subBatch: SubBatch): Promise<void> {
     const { decisions, repeats } = subBatch;
     if (!decisions.some(({ writes }) => writes.length)) return;
-    const roundOf = (place: number): number => repeats.get(place)?.length ?? 0;
-    const rowsFor = (write: Write, round?: number): Row[] => {
+    const all = decisions.map((_, place) => place);
+    const rounds = [repeats.size ? all.filter((place) => !repeats.has(place)) : all];
+    for (const [place, { length: round }] of repeats) (rounds[round] ??= []).push(place);
+
+    function rowsFor(write: Write, places: readonly number[]): Row[] {
       const rows: Row[] = [];
-      decisions.forEach(({ writes, values }, place) => {
-        if (writes.includes(write) && (round === undefined || !repeats.size || roundOf(place) === round))
+      for (const place of places) {
+        const { writes, values } = decisions[place];
+        if (writes[0] === write || (writes.length > 1 && writes.includes(write)))
           rows.push(values ?? work.rows[subBatch.start + place]);
-      });
+      }
       return rows;
-    };
+    }
 
     await this.database.atomically(async () => {
-      for (let round = 0, due: number[] = []; !round || due.length;) {
-        if (round && work.task.lookup) await this.#confirm(work, subBatch, due);
+      for (const [round, places] of rounds.entries()) {
+        if (round && work.task.lookup) await this.#confirm(work, subBatch, places);
         for (const write of work.task.writes) {
-          if (write.assignKeys) await write.assignKeys(rowsFor(write));
-          await writeAll(write, rowsFor(write, round));
+          if (write.assignKeys) await write.assignKeys(rowsFor(write, all));
+          await writeAll(write, rowsFor(write, places));
         }
-        round++;
-        due = [...repeats.keys()].filter((place) => roundOf(place) === round);
       }
     });
   }

@@ -3,11 +3,12 @@ import { isNull } from '../../values/convert.js';
 import { Decimal } from '../../values/decimal.js';
 import type { Row, Value } from '../../values/value.js';
 import { isIntegerColumn } from '../encoding/columns.js';
+import { inTurnOn } from './lookup-queries.js';
 import type { Table } from './table.js';
 import { ownNumberTest, isEquality, operandsOf, type ColumnFacts, type Operand, type Condition } from './terms.js';
 
 /**
- * Two rows that may match the same row of a table have the same identity. It is null for a row that matches nothing,
+ * Two rows that may match the same row of a table have the same identity. It is null for a row that shares no match,
  * and undefined if it cannot be known, such as for a key that its column would round.
  */
 export type Identity = Key | undefined;
@@ -90,7 +91,7 @@ export async function identifier(
     const { index, facts: column } = keys[part];
     const normalize = normalizers[part] as Normalizer;
     const ofNull = equalities[part].operator === '=' ? null : NULL_KEY;
-    const identities = rows.map(({ [index]: value }) => (value === null || isNull(value) ? ofNull : normalize(value)));
+    const identities = rows.map((row) => (isNull(row[index]) ? ofNull : normalize(row[index] as NonNullable<Value>)));
     if (inserted && column?.isCounter) {
       // A counter column may store its next number in place of null or 0.
       const hasOwnNumber = ownNumberTest([keys[part]]);
@@ -100,7 +101,9 @@ export async function identifier(
     const texts = [...new Set(identities)].filter(
       (each): each is string => typeof each === 'string' && each !== NULL_KEY,
     );
-    const groups = texts.length > 1 ? await batch?.equalTexts(column, texts) : [];
+    // The batch before may still be using the connection.
+    const runInTurn = inTurnOn(table.database.share());
+    const groups = texts.length > 1 ? await runInTurn(async () => batch?.equalTexts(column, texts)) : [];
     const firsts = new Map<Identity, string>(
       groups?.flatMap((group) => group.map((at) => [texts[at], texts[group[0]]] as const)),
     );

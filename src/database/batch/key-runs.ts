@@ -43,28 +43,33 @@ export function searchByRuns({ facts }: Table, wanted: Omit<Search, 'isUnique'>,
   if (conditions.length !== 1 || conditions[0].operator !== '=' || !facts?.isOrdinary) return general;
   const [{ column, binding, facts: key, index }] = conditions[0].operands;
   const isIndexed = facts.uniqueIndexes.some((names) => names?.length === 1 && names[0] === key?.name);
-  if (binding.type !== 'integer' || !key || !isIntegerColumn(key) || key.typeName === 'oid' || !isIndexed) return general;
+  if (binding.type !== 'integer' || !key || !isIntegerColumn(key) || key.typeName === 'oid' || !isIndexed)
+    return general;
   const decode = rowDecoder(extended(format, 'Integer'));
 
   return async (rows, match, query) => {
-    const others: number[] = [];
-    let next = 0;
-    for (const { start, end, low, high } of denseRuns(rows, index)) {
-      while (next < start) others.push(next++);
-      next = end;
+    async function readRun({ start, end, low, high }: Run): Promise<void> {
+      const sql = `SELECT ${columns}, ${column} FROM ${table} WHERE ${column} BETWEEN ${low} AND ${high}${orderBy}`;
       const firsts = new Int32Array(high - low + 1).fill(end);
       for (let at = end - 1; at >= start; at--) firsts[(rows[at][index] as number) - low] = at;
       const take = (found: Row): void => {
         const id = found[format.fields.length] as number;
         for (let at = firsts[id - low]; at < end && rows[at][index] === id; at++) match(at, found);
       };
-      const sql = `SELECT ${columns}, ${column} FROM ${table} WHERE ${column} BETWEEN ${low} AND ${high}${orderBy}`;
       for (const chunk of (await query({ sql })).chunks) decode(chunk, take);
     }
-    if (!next) return general(rows, match, query);
-    while (next < rows.length) others.push(next++);
-    if (!others.length) return;
+
+    const runs = [...denseRuns(rows, index)];
+    if (!runs.length) return general(rows, match, query);
+    const others: number[] = [];
+    for (let at = 0, next = 0; at < rows.length;) {
+      if (at === runs[next]?.start) at = runs[next++].end;
+      else others.push(at++);
+    }
     const rest = others.map((at) => rows[at]);
-    await general(rest, (position, found) => match(others[position], found), query);
+    const searching = rest.length
+      ? general(rest, (position, found) => match(others[position], found), query)
+      : undefined;
+    await Promise.all([searching, ...runs.map(readRun)]);
   };
 }

@@ -110,10 +110,10 @@ export async function lookupIn(
         else if (countsMatches) found[at] = SEVERAL;
         else if (mayBeAmbiguous && !order.distinguishes(first, match, width)) ambiguous.add(at);
       };
-      await search(
+      await queries.search(
+        search,
         rows.map((_, i) => rows[places[i]]),
         take,
-        (query) => queries.query(query),
       );
       await queryAlone(ambiguous, rows, found, queries);
       return found;

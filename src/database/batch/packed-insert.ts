@@ -53,7 +53,8 @@ const asText = ({ type }: Binding): Binding => ({
  */
 export function packedInsert(table: Table, values: readonly Operand[], onSent: () => void): PackedInsert | undefined {
   const loaders = loadersOf(table, values).filter((loader) => loader.isWorthwhile(Infinity));
-  if (!loaders.length || values.some(({ binding }) => binding.type === 'binary')) return undefined;
+  if (!loaders.length || !table.facts?.isPlain || values.some(({ binding }) => binding.type === 'binary'))
+    return undefined;
   const ofValues = insertInto(table, values, []);
   let ofTexts: Write | undefined;
   const ofCells = (): Write =>
@@ -77,21 +78,26 @@ export function packedInsert(table: Table, values: readonly Operand[], onSent: (
 
   function pack(rows: Row[], prepare?: (row: Row) => Row | undefined): Row[] {
     const prepared = prepare ? rows.map(prepare) : rows;
-    // A batch is slow if its lines are of two forms, so a form that has once fallen short is not used again.
-    for (; ; loaders.shift()) {
-      const [loader] = loaders;
-      const isLoadable = (row: Row | undefined): row is Row => !!row && loader.accepts(row);
-      if (prepared.every(isLoadable) && loader.isWorthwhile(Infinity)) return linesOf(loader, prepared);
-      if (loaders.length > 1) continue;
-      const lines = linesOf(loader, prepared.filter(isLoadable)).values();
-      return rows.map((row, at) => (isLoadable(prepared[at]) ? (lines.next().value as Row) : row));
+    const [loader] = loaders;
+    const isLoadable = (row: Row | undefined): row is Row => !!row && loader.accepts(row);
+    const loadable = prepared.filter(isLoadable);
+    if (loaders.length > 1 && (loadable.length < rows.length || !loader.isWorthwhile(Infinity))) {
+      // A batch is slow if its lines are of two forms, so a form that has once fallen short is not used again.
+      loaders.shift();
+      return pack(rows, prepare);
     }
+    const lines = linesOf(loader, loadable);
+    let taken = 0;
+    return lines.length === rows.length
+      ? lines
+      : rows.map((row, at) => (isLoadable(prepared[at]) ? lines[taken++] : row));
   }
 
   function many(rows: readonly Row[]): Promise<void> {
     const loader = isPacked(rows[0]) ? rows[0].loader : undefined;
     const isAlike = (row: Row): row is Row & Line => isPacked(row) && row.loader === loader;
-    if (loader?.isWorthwhile(rows.length) && rows.every(isAlike)) return loader.load(chunksOf(rows, onSent), rows.length);
+    if (loader?.isWorthwhile(rows.length) && rows.every(isAlike))
+      return loader.load(chunksOf(rows, onSent), rows.length);
     return writeAll(ofCells(), rows.map(cellsOf));
   }
 

@@ -21,6 +21,8 @@ export interface SubBatch {
    */
   repeats: Map<number, readonly number[]>;
   commits: boolean;
+  /** Whether a row may fail when it is finished. */
+  mayFail: boolean;
   /** Whether it ends early, before a row that could not be part of it. */
   isCut: boolean;
   /** Whether it ends early only because some writes must keep their order. */
@@ -61,7 +63,7 @@ export function planSubBatch(work: Work, start: number, end: number, rules: SubB
   const repeats: SubBatch['repeats'] = new Map();
   const writers = new Map<Identity, number[]>();
   let committed = 0;
-  let merges = true;
+  let mayFail = false;
   let hasUsedCounter = false;
   let needsOrder = false;
 
@@ -77,7 +79,6 @@ export function planSubBatch(work: Work, start: number, end: number, rules: SubB
     const identity = identities[at];
     const earlier = identity === null ? undefined : writers.get(identity);
     let decision: Decision | undefined;
-    let mayFail = false;
     try {
       decision = earlier ? predictDecision(at, earlier) : task.decide(rows[at], found[at] ?? null);
     } catch (error) {
@@ -90,7 +91,7 @@ export function planSubBatch(work: Work, start: number, end: number, rules: SubB
     needsOrder = !!decision.keepsOrder || !decision.writes.every(isPlain) || (hasUsedCounter && rules.survivesFailures);
     // Rounds would take the counter's numbers in another order.
     if (needsOrder || (hasUsedCounter && (earlier || repeats.size))) break;
-    if (mayFail || hasUsedCounter) merges = false;
+    const merges = !mayFail && !hasUsedCounter;
     if (committed && !merges) break;
     const place = decisions.push(decision) - 1;
     if (earlier) repeats.set(place, earlier);
@@ -102,5 +103,5 @@ export function planSubBatch(work: Work, start: number, end: number, rules: SubB
   needsOrder ||= isCut && hasUsedCounter && committed > 0;
   if (committed) decisions.length = committed;
   for (const place of repeats.keys()) if (place >= decisions.length) repeats.delete(place);
-  return { start, decisions, repeats, commits: committed > 0, isCut, needsOrder };
+  return { start, decisions, repeats, commits: committed > 0, mayFail, isCut, needsOrder };
 }

@@ -60,7 +60,7 @@ export interface UserQuery {
   bind: (row: Row) => Parameter[];
 }
 
-/** Runs a query, and gives its rows as bytes. */
+/** Runs a query, and gives its rows as bytes. Several may be asked for at once, and then run in order. */
 export type RunQuery = (query: Statement) => Promise<StatementResult>;
 
 /** Calls `match` for each row's first matches, in order. A match may have more values after the wanted ones. */

@@ -31,6 +31,8 @@ export interface Task {
    * not run yet.
    */
   fromCache?(probe: Row, unfinished?: readonly Decision[]): Found | undefined;
+  /** Gives what `fromCache` would for each probe, but faster. */
+  allFromCache?(probes: readonly Row[]): (Found | undefined)[];
   /** Whether a match never leaves the cache or changes there, and `onLookup` has nothing to do for it. */
   isCacheFinal?: boolean;
   /**

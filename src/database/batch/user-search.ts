@@ -1,9 +1,8 @@
 import type { Row } from '../../values/value.js';
 import type { Database } from '../database.js';
 import { isFatal } from '../errors.js';
-import { LookupQueries } from './lookup-queries.js';
+import { inTurnOn, LookupQueries } from './lookup-queries.js';
 import type { UserQuery } from './support.js';
-import { inTurnOn } from './work.js';
 
 /** Gives the matches of each row, or undefined if each must have its own query. A match may have more values. */
 export type UserSearch = (rows: readonly Row[]) => Promise<Row[][] | undefined>;
@@ -16,11 +15,7 @@ export function userSearch(database: Database, query: UserQuery): UserSearch {
     const queries = new LookupQueries(database.session, inTurnOn(database));
     const matches = rows.map((): Row[] => []);
     try {
-      await search(
-        rows,
-        (position, found) => matches[position].push(found),
-        (statement) => queries.query(statement),
-      );
+      await queries.search(search, rows, (position, found) => matches[position].push(found));
     } catch (error) {
       if (isFatal(error)) throw error;
       return (search = undefined);

@@ -1,7 +1,9 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Row } from '../../values/value.js';
 import type { Database } from '../database.js';
+import { isFatal } from '../errors.js';
 import type { Identity } from './identity.js';
-import type { RunInTurn } from './lookup-queries.js';
+import { inTurnOn, type RunInTurn } from './lookup-queries.js';
 import type { Found } from './lookup.js';
 import type { Task } from './task.js';
 
@@ -9,19 +11,86 @@ import type { Task } from './task.js';
 export interface Work {
   task: Task;
   rows: readonly Row[];
+  /** If not, the rows must be done one by one, and have no identities. */
+  mayBatch: boolean;
   identities: Identity[];
   probes: Row[];
   /** A row's match is undefined if the row has not been looked up since its key was last written. */
   found: (Found | undefined)[];
 }
 
-export const newWork = (task: Task, rows: readonly Row[]): Work => ({
-  task,
-  rows,
-  identities: [],
-  probes: [],
-  found: [],
-});
+/**
+ * The identity of all rows if any write may change any lookup. The rows between two writes are still looked up
+ * together.
+ */
+const SHARED_IDENTITY = 0;
+
+/** Most keys come only once in a batch. Their rows then need no identity, which spares the planning a search for each. */
+function withoutSingles(identities: Identity[]): Identity[] {
+  const repeated = new Array<Identity>(identities.length).fill(null);
+  const firsts = new Map<Identity, number>();
+  identities.forEach((identity, at) => {
+    const first = identity === undefined ? at : firsts.get(identity);
+    if (first === undefined) firsts.set(identity, at);
+    else repeated[first] = repeated[at] = identity;
+  });
+  return repeated;
+}
+
+async function identitiesOf({ identify, lookup }: Task, rows: readonly Row[]): Promise<Identity[] | undefined> {
+  if (rows.length < 2 || (lookup && !lookup.many)) return undefined;
+  if (!identify) return lookup && new Array<Identity>(rows.length).fill(SHARED_IDENTITY);
+  if (identify === 'unrelated') return new Array<Identity>(rows.length).fill(null);
+  return identify(rows).then(withoutSingles, (error: unknown) => {
+    if (isFatal(error)) throw error;
+    return undefined;
+  });
+}
+
+export async function newWork(task: Task, rows: readonly Row[], allowsBatches: boolean): Promise<Work> {
+  const identities = allowsBatches ? await identitiesOf(task, rows) : undefined;
+  return { task, rows, mayBatch: !!identities, identities: identities ?? [], probes: [], found: [] };
+}
+
+/** The next batch, which is begun while the current one is still being handled. */
+export interface WorkAhead {
+  task: Task;
+  rows: readonly Row[];
+  /** Says that the batches before are done. After a failure it gives undefined, so that the error is met at its row. */
+  take(): Promise<Work | undefined>;
+}
+
+/**
+ * A task that writes nothing looks the rows up at once. One that writes only makes its queries, and sends them when it is
+ * taken. It does not even make them if it has a cache, which the writes may change.
+ */
+export function workAhead(task: Task, rows: readonly Row[], database: Database): WorkAhead {
+  const onlyReads = !task.writes.length;
+  let allow = (): void => undefined;
+  const allowed = new Promise<void>((resolve) => (allow = resolve));
+  const afterWrites: RunInTurn = (query) => allowed.then(() => inTurnOn(database)(query));
+  const inTurn = inTurnOn(database.share());
+  // Waiting for the event loop lets the next batch's query be sent before this result is decoded.
+  const atOnce: RunInTurn = async (query) => nextTurn(await inTurn(query));
+
+  async function begin(): Promise<Work> {
+    const work = await newWork(task, rows, true);
+    if (work.mayBatch && (onlyReads || !task.fromCache))
+      await lookUp(work, 0, rows.length, onlyReads ? atOnce : afterWrites);
+    return work;
+  }
+  const work = begin().catch((error: unknown) => {
+    if (isFatal(error)) throw error;
+    return undefined;
+  });
+  // Until it is taken, its failure must not count as unhandled.
+  work.catch(() => undefined);
+  function take(): Promise<Work | undefined> {
+    allow();
+    return work;
+  }
+  return { task, rows, take };
+}
 
 /** Takes the place of the probe of a row whose match is in a cache for good. */
 const CACHED: Row = [];
@@ -30,23 +99,23 @@ export function noteLookup({ task, rows, probes, found }: Work, at: number): voi
   if (probes[at] !== CACHED) task.onLookup?.(probes[at] ?? rows[at], found[at] ?? null);
 }
 
-export const inTurnOn =
-  (database: Database): RunInTurn =>
-  (work) =>
-    database.exclusively(() => database.guarded(work));
-
 /** Looks up those rows from `start` to `end` whose matches are not known yet. */
 export async function lookUp(work: Work, start: number, end: number, runInTurn: RunInTurn): Promise<void> {
   const { task, rows, probes, found } = work;
   if (!task.lookup) return;
-  const wanted: number[] = [];
+  const places: number[] = [];
+  const asked: Row[] = [];
   for (let at = start; at < end; at++) {
     if (found[at] !== undefined) continue;
-    const probe = task.probe?.(rows[at]) ?? rows[at];
-    const cached = (found[at] = task.fromCache?.(probe));
-    if (cached === undefined) wanted.push(at);
-    probes[at] = cached !== undefined && task.isCacheFinal ? CACHED : probe;
+    places.push(at);
+    asked.push((probes[at] = task.probe?.(rows[at]) ?? rows[at]));
   }
+  const cached = task.allFromCache?.(asked) ?? (task.fromCache && asked.map((probe) => task.fromCache?.(probe)));
+  cached?.forEach((match, i) => {
+    found[places[i]] = match;
+    if (match !== undefined && task.isCacheFinal) probes[places[i]] = CACHED;
+  });
+  const wanted = cached ? places.filter((at) => found[at] === undefined) : places;
   await find(work, wanted, runInTurn);
 }
 

@@ -16,6 +16,8 @@ export type ParameterType = 'text' | 'integer' | 'double' | 'decimal' | 'boolean
 export interface Parameter {
   type: ParameterType;
   text: string | null;
+  /** The value in PostgreSQL's binary format, which is then sent in place of the text. */
+  bytes?: Buffer;
 }
 
 export const textParameter = (text: string | null): Parameter => ({ type: 'text', text });

@@ -101,10 +101,11 @@ export function writeTime(time: Timestamp, { zone, hasClock, hasOffset }: TimeSt
   if (year < 1) out.text(' BC');
 }
 
+const scratch = new ByteWriter(128);
+
 export function timeText(time: Timestamp, style: TimeStyle): string {
-  const out = new ByteWriter(128);
-  writeTime(time, style, out);
-  return out.takeText();
+  writeTime(time, style, scratch);
+  return scratch.takeText();
 }
 
 function writeClock(prefix: number, millis: number, out: ByteWriter): void {

@@ -103,7 +103,7 @@ export class PostgresSession implements Session {
     const send = (wire: Wire): void => {
       if (!parameters.length && !limit) return wire.query(text);
       wire.parse({ text, types: parameters.map(({ type }) => this.oids[type]) });
-      wire.bind({ values: parameters.map(valueOf) });
+      wire.bind({ values: parameters.map((each) => each.bytes ?? valueOf(each)) });
       wire.describe({ type: 'P' });
       wire.execute({ rows: limit });
       wire.sync();

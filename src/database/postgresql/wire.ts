@@ -8,7 +8,7 @@ import type { Parameter } from '../encoding/parameters.js';
 export interface Wire extends Pick<pg.Connection, 'stream'> {
   query(text: string): void;
   parse(message: { name?: string; text: string; types: number[] }): void;
-  bind(message: { values: (string | null)[] }): void;
+  bind(message: { values: (string | Buffer | null)[] }): void;
   describe(message: { type: 'P' | 'S'; name?: string }): void;
   execute(message?: { rows: number }): void;
   close(message: { type: 'S'; name: string }): void;

@@ -46,6 +46,17 @@ export class RowMap {
     return this.#find(this.#record.only(writeKey, key))?.row();
   }
 
+  /** For a large map, this is several times as fast as `get` for each key. */
+  getAll(keys: readonly Row[]): (Row | undefined)[] {
+    if (this.#disk) return keys.map((key) => this.get(key));
+    const { memory } = this;
+    const records = this.#record;
+    records.length = 0;
+    for (const key of keys) records.record(this.writeKey, key);
+    const places = memory.findAll(records.words, keys.length);
+    return keys.map((_, i) => (places[i] ? memory.readerAt(places[i]).row() : undefined));
+  }
+
   clear(): void {
     this.memory.clear();
     this.#disk = undefined;

@@ -92,7 +92,6 @@ export default defineStep({
     const task = await makeTask(table, settings, input, step);
     return tableWork(step, database, {
       commitSize: settings.commitSize,
-      reading: settings.updates ? undefined : task,
       batch: (rows, perform) => perform(task, rows),
     });
   },

@@ -25,6 +25,7 @@ import { converter } from '../../values/convert.js';
 import { field, materialized, retyped, type Field } from '../../values/field.js';
 import { joined, type Column } from '../../values/layout.js';
 import { platform } from '../../values/platform.js';
+import { rowMaker } from '../../values/unroll.js';
 import type { Row, Value } from '../../values/value.js';
 import { zoneNamed } from '../../values/zone.js';
 import { KeyCache, unlimitedCache, type MatchCache } from '../shared/database/key-cache.js';
@@ -107,7 +108,7 @@ async function keysOf(
       ...keySlots(key, input).map((column, end) => converted(column, fields[i], end > 0)),
     ),
   );
-  return { conditions, probe: (row) => readers.map((read) => read(row)) };
+  return { conditions, probe: rowMaker(readers) };
 }
 
 /** Sets up the cache, and the `input` counter, which counts the matches that come from the database. */
@@ -115,7 +116,7 @@ async function caching(
   table: Table,
   conditions: Condition[],
   { settings, step }: Context,
-): Promise<Pick<Task, 'fromCache' | 'isCacheFinal' | 'onLookup'>> {
+): Promise<Pick<Task, 'fromCache' | 'allFromCache' | 'isCacheFinal' | 'onLookup'>> {
   const { caches, loadsAll, values, orderBy } = settings;
   if (caches && loadsAll && conditions.every(({ operator }) => operator !== 'LIKE')) {
     const { size, find } = await loadTable(
@@ -136,6 +137,7 @@ async function caching(
   const remembersMisses = !settings.dropsUnmatched && !step.hasErrorHop;
   return {
     fromCache: cache && ((probe) => cache.get(probe)),
+    allFromCache: cache?.getAll,
     isCacheFinal: !hasLimit,
     onLookup(probe, found) {
       if (found === SEVERAL || cache?.get(probe) !== undefined) return;
@@ -244,7 +246,6 @@ export default defineStep({
     return tableWork(step, database, {
       commitSize: 0,
       fail,
-      reading: task,
       batch: (rows, perform) => perform(task, rows),
     });
   },

@@ -190,7 +190,7 @@ export default defineStep({
           const name = tableOf(rows[start]) ?? '';
           while (end < rows.length && (tableOf(rows[end]) ?? '') === name) end++;
           const make = async (): Promise<Task> => tasks.set(name, await taskFor(name)).get(name) as Task;
-          await perform(tasks.get(name) ?? make, rows.slice(start, end));
+          await perform(tasks.get(name) ?? make, end - start < rows.length ? rows.slice(start, end) : rows);
         }
       },
       end: () => order.release(),

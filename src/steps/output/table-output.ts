@@ -1,6 +1,6 @@
 import { isPacked, packedInsert, type PackedInsert } from '../../database/batch/packed-insert.js';
 import { Table } from '../../database/batch/table.js';
-import type { Decision } from '../../database/batch/task.js';
+import type { Decision, Task } from '../../database/batch/task.js';
 import type { Slot } from '../../database/batch/terms.js';
 import { insertInto, keepingKey, type Write } from '../../database/batch/write.js';
 import { dialectNameOf } from '../../database/dialects.js';
@@ -220,6 +220,8 @@ export default defineStep({
       return { writes: decision.writes, finish, values: materialize ? materialize(row) : row.slice() };
     }
 
+    const task: Task = { identify: 'unrelated', writes, decide };
+
     /**
      * The table is emptied in the transaction of the first rows, unless other copies would have to wait for its commit.
      */
@@ -256,7 +258,7 @@ export default defineStep({
       async batch(rows, perform) {
         for (const name of tableOf ? new Set(rows.map(tableOf)) : [settings.table])
           if ((name || !tableOf) && !decisions.has(name)) await open(name);
-        await perform({ identify: 'unrelated', writes, decide }, rows);
+        await perform(task, rows);
       },
       end: truncate,
     });

@@ -92,6 +92,8 @@ export class MysqlBatch implements BatchSupport {
   /** Whether a value that does not fit is an error, for many rows as for one. */
   #isStrict = false;
   #isBefore8 = false;
+  /** Whether rows can be listed after VALUES in a query, which the server reads faster than a SELECT for each. */
+  #hasValueLists = false;
 
   constructor(
     private readonly session: MysqlSession,
@@ -103,6 +105,7 @@ export class MysqlBatch implements BatchSupport {
   async describe(table: string): Promise<TableFacts | undefined> {
     const [[mode, version]] = await queryTexts(this.session, 'SELECT @@sql_mode, VERSION()');
     this.#isBefore8 = /^5\./.test(version);
+    this.#hasValueLists = /^(10\.([6-9]|\d\d)|1[1-9]\.\d+)\..*MariaDB/.test(version);
     this.#isStrict = mode.includes('STRICT_');
     return mode.split(',').every((each) => !each || KNOWN_MODES.has(each)) ? describe(this.session, table) : undefined;
   }
@@ -206,15 +209,18 @@ export class MysqlBatch implements BatchSupport {
       const write = literalWriter(session, operand);
       return { index: operand.index, write: isFraction ? inQuotes(write) : write };
     });
-    const selectLists = valueLists(session, cells, ' UNION ALL SELECT ', MAX_JOINED_ROWS);
+    const [before, between, after] = this.#hasValueLists
+      ? ['VALUES (', '),(', ')']
+      : ['SELECT ', ' UNION ALL SELECT ', ''];
+    const lists = valueLists(session, cells, between, MAX_JOINED_ROWS);
     const header = `SELECT ${operands.map((operand) => `NULL ${nameOf(operand)}`).join(', ')} FROM DUAL WHERE 0`;
     const where = whereSql(conditions, (key) =>
       key.binding.type === 'text' ? collated(nameOf(key), key.facts) : nameOf(key),
     );
     const assignments = values.map((value) => `${value.column} = ${nameOf(value)}`).join(', ');
     return (rows) =>
-      runAhead(selectLists(rows), (selects) => {
-        const joined = `(${header} UNION ALL SELECT ${selects}) samovar STRAIGHT_JOIN ${table} ON ${where}`;
+      runAhead(lists(rows), (list) => {
+        const joined = `(${header} UNION ALL ${before}${list}${after}) samovar STRAIGHT_JOIN ${table} ON ${where}`;
         return this.#runWithoutWarnings(
           kind === 'update' ? `UPDATE ${joined} SET ${assignments}` : `DELETE ${table} FROM ${joined}`,
         );

@@ -194,12 +194,16 @@ function listSearcher(search: Search, byUnion: BatchSearch, isBefore8: boolean):
     const distinct = [...firsts.keys()];
     const matches: Row[] = [];
     const size = await listSize(distinct, query);
-    for (let from = 0; from < distinct.length; from += size) {
-      const { chunks, count } = await query({ sql: selectOf(distinct.slice(from, from + size)) });
-      hasTooManyMatches = count >= MAX_LISTED_MATCHES;
-      if (hasTooManyMatches) return byUnion(rows, match, query);
-      for (const chunk of chunks) decode(chunk, (found) => matches.push(found));
+    async function read(listed: Key[]): Promise<void> {
+      const { chunks, count } = await query({ sql: selectOf(listed) });
+      hasTooManyMatches ||= count >= MAX_LISTED_MATCHES;
+      if (!hasTooManyMatches) for (const chunk of chunks) decode(chunk, (found) => matches.push(found));
     }
+    const lists = Array.from({ length: Math.ceil(distinct.length / size) }, (_, i) =>
+      distinct.slice(i * size, (i + 1) * size),
+    );
+    await Promise.all(lists.map(read));
+    if (hasTooManyMatches) return byUnion(rows, match, query);
     const starts = matches.map((found) => firsts.get(keyOfMatch(found) ?? null));
     if (starts.includes(undefined)) return byUnion(rows, match, query);
     matches.forEach((found, i) => {

@@ -1,5 +1,3 @@
-import { ByteWriter } from '../../../values/byte-writer.js';
-import { isNull } from '../../../values/convert.js';
 import type { Row } from '../../../values/value.js';
 import type { Dependencies } from '../../batch/dependencies.js';
 import {
@@ -16,43 +14,20 @@ import { rowDecoder } from '../../encoding/cells.js';
 import type { Parameter, ParameterType } from '../../encoding/parameters.js';
 import { DatabaseError } from '../../errors.js';
 import { queryTexts } from '../../raw-query.js';
+import { binaryArray, quoted, textArray } from './arrays.js';
 import { dependenciesIn } from './dependencies.js';
 import { describe } from './describe.js';
 import { loadersOf } from './loaders.js';
 import type { BatchSession } from './session.js';
 
 export const typeNames: Partial<Record<ParameterType, string>> = {
-  text: 'varchar',
-  integer: 'int8',
-  double: 'float8',
+  text: 'character varying',
+  integer: 'bigint',
+  double: 'double precision',
   decimal: 'numeric',
-  boolean: 'bool',
+  boolean: 'boolean',
   binary: 'bytea',
 };
-
-const [COMMA, QUOTE] = Buffer.from(',"');
-const out = new ByteWriter();
-
-const quoted = (text: string): string => `"${/["\\]/.test(text) ? text.replace(/["\\]/g, '\\$&') : text}"`;
-
-/** One operand's values in all the rows, as an array. */
-function arrayOf({ index, binding }: Operand, rows: readonly Row[]): Parameter {
-  const { type } = binding;
-  out.length = 0;
-  for (let i = 0; i < rows.length; i++) {
-    const value = rows[i][index];
-    if (i) out.byte(COMMA);
-    if (value === null || isNull(value)) out.text('NULL');
-    else if (type === 'text' || type === 'untyped') out.text(quoted(binding.text(value)));
-    else if (type === 'binary') out.text(`"\\\\x${binding.text(value)}"`);
-    else {
-      out.byte(QUOTE);
-      binding.write(value, out);
-      out.byte(QUOTE);
-    }
-  }
-  return { type: 'untyped', text: `{${out.takeText()}}` };
-}
 
 /**
  * Rows as a table named samovar. It is made of one array for each operand, with the type that the operand's parameter
@@ -132,11 +107,15 @@ export class PostgresBatch implements BatchSupport {
     );
     if (!operands.length || types.some((type) => !type || type.endsWith(']'))) return undefined;
     const names = operands.map((_, i) => `samovar_${i}`);
+    const takesBytes = !!this.session.copy;
     const arrays = types.map((type) => `?::${type}[]`);
     return {
       sql: `unnest(${arrays.join(', ')}) WITH ORDINALITY AS samovar(${names.join(', ')}, samovar_position)`,
       toSql: (operand) => names[operands.indexOf(operand)],
-      bind: (rows) => operands.map((operand) => arrayOf(operand, rows)),
+      bind: (rows) =>
+        operands.map(
+          (operand, i) => (takesBytes && binaryArray(operand, types[i] ?? '', rows)) || textArray(operand, rows),
+        ),
     };
   }
 }

@@ -22,7 +22,10 @@ function binaryLoader(copy: Copy, table: string, values: readonly Operand[]): Lo
   let isAltered = false;
   async function load(chunks: Iterable<Buffer>): Promise<void> {
     if (isAltered) throw new DatabaseError('The table has been altered.');
-    const listed = await queryTexts({ framing: 'messages', run: (_, sink) => copy(sql, asBinaryFile(chunks), sink) }, sql);
+    const listed = await queryTexts(
+      { framing: 'messages', run: (_, sink) => copy(sql, asBinaryFile(chunks), sink) },
+      sql,
+    );
     const types = new Set(listed.flat());
     isAltered = values.some(({ facts }) => !types.has(`${facts?.name} ${facts?.nativeType}`));
     if (isAltered) throw new DatabaseError('The table has been altered.');

@@ -55,16 +55,17 @@ export class KeyCache<Entry> {
   }
 }
 
-export type MatchCache = Pick<KeyCache<Found>, 'get' | 'set'>;
+export interface MatchCache extends Pick<KeyCache<Found>, 'get' | 'set'> {
+  getAll?: (rows: readonly Row[]) => (Found | undefined)[];
+}
 
 /** Keeps the first `width` values of every match as bytes, within the memory budget. */
 export function unlimitedCache(slots: readonly Slot[], width: number, step: Step): MatchCache {
   const matches = new RowMap(storageOf(step), keyWriterOf(slots.map(({ index, field }) => new Column(index, field))));
+  const asFound = (match: Row | undefined): Found | undefined => (match?.length === 0 ? null : match);
   return {
-    get(row) {
-      const match = matches.get(row);
-      return match?.length === 0 ? null : match;
-    },
+    get: (row) => asFound(matches.get(row)),
+    getAll: (rows) => matches.getAll(rows).map(asFound),
     set: (row, match) => matches.set(row, match?.slice(0, width || 1) ?? []),
   };
 }

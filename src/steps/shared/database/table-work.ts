@@ -28,10 +28,6 @@ export interface TableWork extends Pick<BatchRules, 'ignoresPace'> {
    */
   begin?(readOn: () => void): Promise<BatchRules['pack']>;
   /**
-   * The step's only task, if that writes nothing. The next batch is then looked up while the current one is handled.
-   */
-  reading?: Task;
-  /**
    * Does a batch of rows, either through `perform` or with its own statements. In the second case, it must update
    * `report`.
    */
@@ -47,8 +43,12 @@ export function oneTask(make: () => Promise<Task>): TableWork['batch'] {
   return (rows, perform) => perform(task ?? (async () => (task = await make())), rows);
 }
 
+/** If every row is written, such a batch ends at a commit. The rows after one would need statements of their own. */
+const inWholeCommits = (rows: number, commitSize: number): number =>
+  commitSize > 1 && commitSize < rows ? rows - (rows % commitSize) : rows;
+
 export function tableWork(step: Step, database: Database, work: TableWork): Processor {
-  const { batchRows = tuning.databaseBatchRows } = work;
+  const batchRows = inWholeCommits(work.batchRows ?? tuning.databaseBatchRows, work.commitSize);
   const report = new CommitReport(step, database);
   const advised = new Set<string>();
   const survivesFailures = (step.hasErrorHop && !!work.fail) || !!work.ignoresFailures;
@@ -63,6 +63,8 @@ export function tableWork(step: Step, database: Database, work: TableWork): Proc
     },
     pause: () => step.deliver(),
   });
+
+  let lastTask: Task | undefined;
 
   step.commitsWith(database, () => batcher.commit());
 
@@ -85,6 +87,7 @@ export function tableWork(step: Step, database: Database, work: TableWork): Proc
 
   function perform(task: Parameters<Perform>[0], rows: readonly Row[]): Promise<void> {
     if (typeof task === 'function') return performNew(task, rows);
+    lastTask = task;
     for (const { table } of task.writes) {
       report.isDue = true;
       const advice = table.facts?.advice;
@@ -98,8 +101,7 @@ export function tableWork(step: Step, database: Database, work: TableWork): Proc
   return {
     async run() {
       const pack = work.begin && (await step.input.hasRows()) ? await work.begin(() => batches.readOn()) : undefined;
-      const { reading } = work;
-      const lookAhead = reading?.lookup?.many && ((rows: Row[]) => batcher.lookAhead(reading, rows));
+      const lookAhead = (rows: Row[]): void => lastTask && batcher.lookAhead(lastTask, rows);
       const groupSize = work.isBatchMode ? work.commitSize : undefined;
       const { ignoresPace } = work;
       const batches: PacedBatches = await step.pacedBatches({
