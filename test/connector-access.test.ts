@@ -59,7 +59,7 @@ test('files that rows name are numbered one by one, and a value repeats', async 
   expect(rows.read.map((row) => row.slice(1).join())).toEqual([0, 1, 0, 1].map((number) => `名前,Orders,${number}`));
 });
 
-test('a long table is read whole, or to one row past the limit', async () => {
+test('a long table is read whole, or up to the limit', async () => {
   const files = {
     'a.mdb': accessFile(
       'Orders',
@@ -70,7 +70,7 @@ test('a long table is read whole, or to one row past the limit', async () => {
   expect(
     (await read(input(['id']), files)).rows.read.every(([id], i, all) => id === String(i) && all.length === 20_050),
   ).toBe(true);
-  expect((await read(input(['id'], { limit: 2 }), files)).rows.read).toHaveLength(3);
+  expect((await read(input(['id'], { limit: 2 }), files)).rows.read).toHaveLength(2);
 });
 
 test.each([

@@ -128,7 +128,7 @@ describe.each(['IMAP', 'POP3'])('%s', (protocol) => {
       'Grüße\r\n.\r\n..end',
       'text/plain; charset=iso-8859-1',
       '3',
-      String(invoice.length),
+      String(protocol === 'IMAP' ? invoice.length : invoice.length - invoice.indexOf('--outer')),
       'INBOX',
       'one;two',
       expect.stringMatching(/^2024-01-02T02:04:05/),

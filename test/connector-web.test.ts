@@ -13,7 +13,7 @@ describe('RSS input', () => {
   const feeds = {
     '/rss': Buffer.from(
       `<?xml version="1.0" encoding="ISO-8859-1"?><rss xmlns:media="urn:media"><channel><title>News</title>
-      <item><title>Café</title><media:title>Other</media:title><link>http://example.com/1</link><guid>one</guid>
+      <item><title>Café\n  now</title><media:title>Other</media:title><link>http://example.com/1</link><guid>one</guid>
         <description><![CDATA[<p>Hot &amp; <b>fresh</b></p>]]></description><pubDate>Tue, 02 Jan 2024 15:04:00 GMT</pubDate></item>
       <item><title>Old</title><pubDate>Mon, 01 Jan 2001 00:00:00 GMT</pubDate></item></channel></rss>`,
       'latin1',
@@ -43,7 +43,7 @@ describe('RSS input', () => {
     const columns = ['title', 'link', 'descriptiontext', 'descriptionhtml', 'guid', 'pubdate'];
     const { rows, log } = await run(ktr([input(columns, { urls, read_from: '2024-01-01' })]));
     expect(rows.read, log).toEqual([
-      ['Café', 'http://example.com/1', 'Hot & fresh', '<p>Hot &amp; <b>fresh</b></p>', 'one', '1/2/24 3:04 PM'],
+      ['Café now', 'http://example.com/1', 'Hot & fresh', '<p>Hot &amp; <b>fresh</b></p>', 'one', '1/2/24 3:04 PM'],
       ['a < b', 'http://example.com/2', '1 < 2', '1 &lt; 2', 'two', null],
     ]);
     const limited = await run(
@@ -198,6 +198,12 @@ describe('Web services lookup', () => {
       '<soapenv:Header><ns:token>t</ns:token></soapenv:Header><soapenv:Body><ns:Price><ns:item><ns:name>a&lt;b</ns:name><ns:day>2024-01-02</ns:day></ns:item>' +
         '<ns:item><ns:name>c &amp; d</ns:name><ns:day xsi:nil="true"/></ns:item></ns:Price>',
     );
+  });
+
+  test('an output goes into the input field of its name', async () => {
+    const { step } = await service('<r><id>new</id></r>');
+    const call = step({ passingInputData: true, fieldsIn: fields('id:string'), fieldsOut: fields('id:string') });
+    expect((await run(ktr([grid('in', ['id'], [['old']]), call]))).rows.call).toEqual([['new', null]]);
   });
 
   const list = '<r><list> <item><id>1</id></item> <item><id>2</id></item> </list></r>';

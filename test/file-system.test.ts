@@ -5,7 +5,7 @@ import { gzipSync } from 'node:zlib';
 import { expect, onTestFinished, test } from 'vitest';
 import { ZipFile } from 'yazl';
 import { FileSystem } from '../src/io/file-system/file-system.js';
-import { readWhole, type InputFile } from '../src/io/file-system/input-file.js';
+import { fileNameOf, folderOf, readWhole, type InputFile } from '../src/io/file-system/input-file.js';
 import { requireListed } from '../src/io/file-system/listing.js';
 import { LocalProvider } from '../src/io/file-system/local/local-provider.js';
 import { confinePaths, joinPath } from '../src/io/file-system/names.js';
@@ -78,6 +78,16 @@ test('a listing takes the files that match, and names what is required but lacki
     { name: folder, wildcard: 'none', isRequired: true },
   ]);
   expect(() => requireListed(lacking)).toThrow(/none does not exist\. Nothing in the required folder/);
+});
+
+test('a field has the name of a file in an archive as Kettle escapes it, and that name finds the file', async () => {
+  const folder = scratch({ 'in 1.zip': await zipOf({ 'a #1.txt': 'zipped' }) });
+  const files = new FileSystem();
+  const [entry] = await files.list(await files.find(`zip:${folder}/in 1.zip`));
+  const root = `zip:file://${folder}/in%201.zip!/`;
+  expect([folderOf(entry), fileNameOf(entry)]).toEqual([root, `${root}a%20%231.txt`]);
+  expect(await textOf(await files.find(fileNameOf(entry)))).toBe('zipped');
+  expect(fileNameOf(await files.find(`${folder}/in 1.zip`))).toBe(`${folder}/in 1.zip`);
 });
 
 test('files in archives can be read but not changed', async () => {

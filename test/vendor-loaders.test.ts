@@ -32,6 +32,7 @@ test.each([
   [{ fail_on_warning: true }, false, [OLD]],
   [{ errors: 0 }, false, [OLD]],
   [{ load_method: 'MANUAL' }, false, [OLD]],
+  [{ load_action: 'REPLACE', dbname_override: '//elsewhere/other' }, false, [OLD]],
 ])('Oracle bulk loader with %j', async (settings, ok, table) => {
   expect(await load({ type: 'OraBulkLoader', mapping: mapping(''), ...settings })).toMatchObject({ ok, table });
 });
@@ -52,6 +53,14 @@ test.each([
   [{ type: 'VerticaBulkLoader', abort_on_error: true }, false, [OLD]],
   [{ type: 'MonetDBBulkLoader', mapping: mapping(''), truncate: true }, true, ['1 2024 10:30', '2 2024 10:30']],
 ])('%j', async (settings, ok, table) => expect(await load(settings)).toMatchObject({ ok, table }));
+
+test("a text that MonetDB's loader would take for null is refused", async () => {
+  const db = await database('CREATE TABLE t (word text)');
+  const step = { name: 'load', type: 'MonetDBBulkLoader', connection: 'db', table: 't', mapping: { stream_name: 'word' } };
+  const file = ktr([grid('in', ['word'], [['a'], ['null']]), { ...step, null_representation: 'null' }], { connection: db.connection() });
+  expect((await run(file)).log).toContain('"null_representation") is not supported');
+  expect(await db.sql('SELECT * FROM t')).toEqual([]);
+});
 
 test("SQL Server's BULK INSERT keeps settings as text, and needs that server", async () => {
   const settings = {

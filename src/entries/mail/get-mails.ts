@@ -125,7 +125,8 @@ class MailSaver {
       await this.#write(joinPath(this.folders.attachments, name), await part.bytes(), (file) => files.exists(file));
       result.filesRetrieved++;
     }
-    if (settings.savesMail || attachments.length) await stored.markSeen?.();
+    // Kettle marks a mail by reading some of its content, which it does for one without parts.
+    if (settings.savesMail || attachments.length || !parts.length) await stored.markSeen?.();
   }
 
   /** A name that is taken gets a number before its extension. */

@@ -38,7 +38,7 @@ function rssItem(item: XmlElement): FeedItem {
   const link = (isLink && guid) || textIn(item, 'link');
   const published = timeOf(textIn(item, 'pubDate') ?? item.get("*[local-name() = 'date']")?.content.trim());
   return {
-    title: textIn(item, 'title'),
+    title: textIn(item, 'title')?.replace(/[ \t\r\n]+/g, ' '),
     link,
     html: textIn(item, 'description'),
     comments: textIn(item, 'comments'),

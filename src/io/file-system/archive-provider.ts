@@ -2,6 +2,7 @@ import path from 'node:path';
 import { gunzipped, zipEntries, type ArchiveEntry } from '../streams/archive.js';
 import type { InputFile } from './input-file.js';
 import type { Provider } from './provider.js';
+import { unescaped } from './remote-names.js';
 
 export const archiveSchemes = ['zip', 'jar', 'gz', 'tar', 'tgz'];
 
@@ -92,7 +93,8 @@ export class ArchiveProvider implements Provider {
     if (!entry) return fileIn(archive, rootUrl, entry, FOLDER);
     if (scheme === 'gz') return gzipContent(archive, entry);
     const contents = await this.#contentsOf(archive, scheme);
-    return contents.find((file) => file.url === rootUrl + entry) ?? fileIn(archive, rootUrl, entry, MISSING);
+    const named = (wanted: string): InputFile | undefined => contents.find(({ url }) => url === rootUrl + wanted);
+    return named(entry) ?? named(unescaped(entry)) ?? fileIn(archive, rootUrl, entry, MISSING);
   }
 
   /** Everything in an archive, with the folders that the names of its entries imply. */

@@ -29,7 +29,16 @@ export interface InputFile {
 /** The rest of a name after its last dot, unless that dot is its first character. */
 export const extensionOf = ({ baseName }: InputFile): string => path.extname(baseName).slice(1);
 
-export const folderOf = (file: InputFile): string => path.dirname(file.path);
+/** Kettle puts a name into a field with the blanks and `#` of a URL escaped. A web server's URL stays as it was given. */
+const asInField = (name: string): string =>
+  /^(?!https?:)\w{2,}:/i.test(name) ? name.replace(/[ #]/g, encodeURIComponent) : name;
+
+export const fileNameOf = (file: InputFile): string => asInField(file.path);
+
+export function folderOf(file: InputFile): string {
+  const folder = path.dirname(file.path);
+  return asInField(`${folder}/` === file.rootUrl ? file.rootUrl : folder);
+}
 
 /** The URI as Kettle puts it in a field, where a percent sign is not escaped. */
 export const uriOf = ({ url }: InputFile): string => url.replaceAll('%25', '%');

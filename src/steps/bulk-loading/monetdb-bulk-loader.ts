@@ -1,4 +1,4 @@
-import { connection, defineStep, expanded, flag, integer, required, usesTable } from '../../sdk/index.js';
+import { connection, defineStep, expanded, flag, integer, required, text, usesTable } from '../../sdk/index.js';
 import { columnFields, readsValueFields } from '../shared/database/keyed-settings.js';
 import { insertingLoad, insertsDifference, loadedSlot, loaderOnly, mappingList } from '../shared/sql/inserting-load.js';
 
@@ -7,7 +7,7 @@ export default defineStep({
   name: 'MonetDB bulk loader',
   kind: 'sink',
   summary: 'Loads rows into a MonetDB table.',
-  differences: [insertsDifference, 'A text that equals the null representation is loaded as that text.'],
+  differences: [insertsDifference],
   settings: {
     connection: connection('connection', { label: 'Connection' }),
     schema: expanded('schema', { label: 'Target schema', names: 'schema' }),
@@ -18,7 +18,10 @@ export default defineStep({
     logFile: loaderOnly('log_file', 'Log file'),
     separator: loaderOnly('field_separator', 'Field separator'),
     enclosure: loaderOnly('field_enclosure', 'Field enclosure'),
-    nullText: loaderOnly('null_representation', 'Null value representation'),
+    nullText: text('null_representation', {
+      label: 'Null value representation',
+      about: 'A row with this text, which Kettle loads as null, is refused.',
+    }),
   },
   effects: (settings) => [
     usesTable(settings.truncates ? 'delete' : 'insert', settings, { writes: columnFields(settings.mappings) }),

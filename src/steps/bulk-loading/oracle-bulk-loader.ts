@@ -14,6 +14,7 @@ import {
   writesFile,
 } from '../../sdk/index.js';
 import { UnsupportedError } from '../../values/errors.js';
+import { sameName } from '../../values/names.js';
 import { columnFields, readsValueFields } from '../shared/database/keyed-settings.js';
 import { insertingLoad, insertsDifference, loadedSlot, loaderOnly, mappingList } from '../shared/sql/inserting-load.js';
 
@@ -37,6 +38,7 @@ export default defineStep({
   summary: 'Loads rows into an Oracle table, without SQL*Loader.',
   differences: [
     `${insertsDifference} So triggers fire and constraints are checked, also with direct path.`,
+    'No control, data or log file is written.',
     'A load that is given up always fails the step. Refused rows are named in the log, and go to the bad file only if one is named.',
   ],
   settings: {
@@ -58,7 +60,7 @@ export default defineStep({
     failsOnWarning: flag('fail_on_warning', { label: 'Fail on warning', about: 'Any refused row fails the step.' }),
     otherName: expanded('dbname_override', {
       label: 'DB Name Override',
-      about: "It is SQL*Loader's name for the database. The step loads into the one that its connection names.",
+      about: "It is refused unless it names the connection's own database, or the connection is pointed at another server.",
     }),
     mappings: mappingList({
       dateMask: text('date_mask', {
@@ -80,7 +82,13 @@ export default defineStep({
     ...(settings.badFile ? [writesFile(settings.badFile)] : []),
   ],
   flow: ({ mappings }) => readsValueFields({ values: mappings }),
-  verify({ method }) {
+  verify({ method, otherName, connection }) {
+    const service = otherName.trim().split('/').at(-1) ?? '';
+    if (service && !connection.url && !sameName(service, connection.database.replace(/^\//, '')))
+      throw new UnsupportedError(
+        `Loading into "${otherName}" (the setting "dbname_override")`,
+        'Empty it, and choose a connection to that database.',
+      );
     if (method === 'MANUAL')
       throw new UnsupportedError(
         'The manual load method',

@@ -14,7 +14,7 @@ import {
 } from '../../sdk/index.js';
 import { parseXml } from '../../formats/xml/document.js';
 import { fullName } from '../../formats/xml/nodes.js';
-import { readWhole } from '../../io/file-system/input-file.js';
+import { fileNameOf, readWhole } from '../../io/file-system/input-file.js';
 import { requireListed } from '../../io/file-system/listing.js';
 import { Layout } from '../../values/layout.js';
 import { parser } from '../../values/parse.js';
@@ -152,7 +152,7 @@ export default defineStep({
             for (const item of itemsAt(document, namesOf(settings.location)).slice(Math.max(0, settings.skipped))) {
               previous = readers.map((read) => read(item));
               const number = ++step.counters.input;
-              step.put([...previous, ...(fileNameField ? [file.path] : []), ...(rowNumberField ? [number] : [])]);
+              step.put([...previous, ...(fileNameField ? [fileNameOf(file)] : []), ...(rowNumberField ? [number] : [])]);
               if (limit > 0 && number + 1 >= limit) return;
               if (step.isFull) await step.flush();
             }

@@ -1,5 +1,5 @@
 import type { AccessTable } from '../../formats/access/access-table.js';
-import { readWhole, type InputFile } from '../../io/file-system/input-file.js';
+import { fileNameOf, readWhole, type InputFile } from '../../io/file-system/input-file.js';
 import { requireListed } from '../../io/file-system/listing.js';
 import { importOptional } from '../../io/optional-packages.js';
 import {
@@ -83,7 +83,7 @@ export default defineStep({
       flag('tablename', { label: 'Include tablename in output' }),
       newField('tablename_field', { label: 'Tablename fieldname', expands: true }),
     ),
-    rowNumberField: { ...rowNumberFieldSetting, about: 'As in Kettle, the first row is 0.' },
+    rowNumberField: { ...rowNumberFieldSetting, about: 'As in Kettle, the first row is 1, or 0 if the number is reset for each file.' },
     numbersByFile: usedIf(
       ({ rowNumberField }: { rowNumberField?: unknown }) => rowNumberField !== undefined,
       flag('resetrownumber', { label: 'Reset rownum per file' }),
@@ -105,14 +105,14 @@ export default defineStep({
   create({ settings, started: listed, step }) {
     const { fields, limit, fileNameField, tableField, rowNumberField } = settings;
     const repeaters = fields.map(repeater);
-    let number = 0;
+    let number = 1;
 
     /** Gives false once the limit is reached. */
     async function readFile(file: InputFile, leading: Row): Promise<boolean> {
       const { AccessTable } = await importOptional(packages, () => import('../../formats/access/access-table.js'));
       const table = new AccessTable(await readWhole(file), settings.table);
       const readers = fields.map((each) => valueReader(table, each));
-      const names = [...(fileNameField ? [file.path] : []), ...(tableField ? [table.name] : [])];
+      const names = [...(fileNameField ? [fileNameOf(file)] : []), ...(tableField ? [table.name] : [])];
       const details = fileValues(settings.additional, file);
       for (const record of table.records(fields.map(({ column }) => column))) {
         try {
@@ -127,7 +127,7 @@ export default defineStep({
             code: 'AccessInput001',
           });
         }
-        // As in Kettle, one row more than the limit is read.
+        // As in Kettle, the limit is one of row numbers, so with a reset one row more is read.
         if (limit > 0 && number > limit) return false;
         if (step.isFull) await step.flush();
       }

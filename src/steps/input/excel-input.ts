@@ -17,7 +17,7 @@ import {
 import { cellReader, checkCellType } from '../../formats/excel/cell-values.js';
 import { columnName, type SheetRow, type WorkbookReader } from '../../formats/excel/cells.js';
 import { openWorkbook } from '../../formats/excel/open-workbook.js';
-import type { InputFile } from '../../io/file-system/input-file.js';
+import { fileNameOf, type InputFile } from '../../io/file-system/input-file.js';
 import { requireListed } from '../../io/file-system/listing.js';
 import { isNull } from '../../values/convert.js';
 import { messageOf } from '../../values/errors.js';
@@ -220,7 +220,7 @@ export default defineStep({
         for (let i = 0; i < fields.length; i++)
           if (fields[i].repeats) previous[i] = row[i] = isNull(row[i]) ? previous[i] : row[i];
         step.counters.input++;
-        if (settings.fileNameField) row.push(file.path);
+        if (settings.fileNameField) row.push(fileNameOf(file));
         if (settings.sheetField) row.push(sheet.name);
         if (settings.sheetRowField) row.push(sheetRow.index + 1);
         if (settings.rowNumberField) row.push(step.counters.input);

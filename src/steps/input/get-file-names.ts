@@ -1,5 +1,5 @@
 import { choice, defineStep, fieldName, flag, group, onlyIf, required } from '../../sdk/index.js';
-import { extensionOf, folderOf, uriOf, type InputFile } from '../../io/file-system/input-file.js';
+import { extensionOf, fileNameOf, folderOf, uriOf, type InputFile } from '../../io/file-system/input-file.js';
 import { requireListed } from '../../io/file-system/listing.js';
 import { field } from '../../values/field.js';
 import { Layout } from '../../values/layout.js';
@@ -65,7 +65,7 @@ export default defineStep({
     async function describe(file: InputFile): Promise<Row> {
       if (addsToResult) addReadFile(step, file);
       const size = file.kind === 'file' ? file.size : null;
-      const names = [file.path, file.baseName, folderOf(file), file.kind];
+      const names = [fileNameOf(file), file.baseName, folderOf(file), file.kind];
       const state = await stateValues(step.files, file);
       return [...names, true, ...state, size, extensionOf(file), uriOf(file), file.rootUrl];
     }

@@ -1,5 +1,5 @@
 import { defineStep, expandedField, flag, onlyIf, parallelList, type Step } from '../../sdk/index.js';
-import { folderOf, uriOf } from '../../io/file-system/input-file.js';
+import { fileNameOf, folderOf, uriOf } from '../../io/file-system/input-file.js';
 import { requireListed, type FileSelection } from '../../io/file-system/listing.js';
 import { field } from '../../values/field.js';
 import { Layout } from '../../values/layout.js';
@@ -20,7 +20,7 @@ async function* subFolderRows({ files }: Step, selections: FileSelection[], lead
   const recursive = selections.map(({ name, isRequired }) => ({ name, isRequired, includesSubfolders: true }));
   for (const folder of requireListed(await files.listFiles(recursive, 'folders'))) {
     if (folder.kind !== 'folder' || !(await files.canRead(folder))) continue;
-    const names = [folder.path, folder.baseName, folderOf(folder)];
+    const names = [fileNameOf(folder), folder.baseName, folderOf(folder)];
     const state = await stateValues(files, folder);
     const children = await files.list(folder);
     yield [...leading, ...names, ...state, uriOf(folder), folder.rootUrl, children.length];

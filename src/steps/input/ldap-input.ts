@@ -117,6 +117,7 @@ export default defineStep({
     invalidTextDifference,
     ...ldapDifferences,
     "A search is always paged, and fails if the server's limit cuts it short. Kettle then gives only some of the entries.",
+    "A search base is read from its field even if that is the first of the row. Kettle then searches the step's own base.",
   ],
   settings: schema,
   packages,

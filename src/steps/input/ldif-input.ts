@@ -12,7 +12,7 @@ import {
 } from '../../sdk/index.js';
 import { ldifRecords, type LdifRecord } from '../../formats/ldif.js';
 import { markedTextsOf } from '../../formats/texts.js';
-import { readChunks } from '../../io/file-system/input-file.js';
+import { fileNameOf, readChunks } from '../../io/file-system/input-file.js';
 import { FileError, messageOf } from '../../values/errors.js';
 import { field, type Field } from '../../values/field.js';
 import { Layout } from '../../values/layout.js';
@@ -123,7 +123,7 @@ export default defineStep({
             try {
               previous = valuesOf(record, source, row.length);
               row.push(...previous);
-              if (settings.fileNameField) row.push(file.path);
+              if (settings.fileNameField) row.push(fileNameOf(file));
               if (settings.rowNumberField) row.push(step.counters.input + 1);
               if (settings.contentTypeField) row.push(contentTypes[record.change ?? ''] ?? 'ATTRIBUTE_CONTENT');
               if (settings.dnField) row.push(source.validValue(record.dn, row.length));

@@ -11,7 +11,7 @@ import {
   text,
   valueType,
 } from '../../sdk/index.js';
-import { readWhole } from '../../io/file-system/input-file.js';
+import { fileNameOf, readWhole } from '../../io/file-system/input-file.js';
 import { requireListed } from '../../io/file-system/listing.js';
 import { decodeMarked, encodingOf } from '../../io/text/text-file.js';
 import { charsetNamed } from '../../values/charset.js';
@@ -141,7 +141,7 @@ export default defineStep({
           }
 
           const number = ++step.counters.input;
-          if (fileNameField) row.push(file.path);
+          if (fileNameField) row.push(fileNameOf(file));
           if (rowNumberField) row.push(number);
           await step.send([[...row, ...fileValues(settings.additional, file)]]);
           if (number === settings.limit) return;

@@ -102,6 +102,8 @@ async function openMailbox(settings: Settings, step: Step): Promise<Mailbox> {
   return mailbox;
 }
 
+const HEADER_END = '\r\n\r\n';
+
 async function rowOf(
   mail: Omit<ReadMail, 'decode'>,
   leading: Row,
@@ -128,7 +130,12 @@ export default defineStep({
   name: 'Email messages input',
   kind: 'source',
   summary: 'Reads mails from an IMAP or POP3 server, or from an mbox file, and changes none of them.',
-  differences: [invalidTextDifference, certificateDifference, subfolderDifference],
+  differences: [
+    invalidTextDifference,
+    certificateDifference,
+    subfolderDifference,
+    "The content type and description are the mail's own headers. Over IMAP, Kettle gives the server's spelling of the type, and no description of a mail with parts.",
+  ],
   settings: schema,
   packages: (settings) => packagesFor(settings),
   effects: (settings) => [settings.protocol === 'MBOX' ? readsFile(settings.host) : readsUrl(mailboxUrl(settings))],
@@ -159,8 +166,10 @@ export default defineStep({
       const { findMails, foldersToRead, parseMail } = await loadSearch();
       for (const folder of await foldersToRead(mailbox, settings, name, name)) {
         for await (const stored of findMails(mailbox, settings, { ...search, folder })) {
-          const mail = await parseMail(await stored.read(headersOnly));
-          await step.send([await rowOf({ stored, mail, folder }, row, settings, step)]);
+          const source = await stored.read(headersOnly);
+          // Over POP3, Kettle gives the size of the body alone.
+          const size = stored.size - (settings.protocol === 'POP3' ? source.indexOf(HEADER_END) + HEADER_END.length : 0);
+          await step.send([await rowOf({ stored, mail: await parseMail(source), size, folder }, row, settings, step)]);
           if (++step.counters.input >= limitOf(settings)) return;
         }
       }

@@ -13,7 +13,7 @@ import {
 } from '../../sdk/index.js';
 import { readIniFile } from '../../formats/properties/ini-file.js';
 import { Properties, type Pair } from '../../formats/properties/properties.js';
-import type { InputFile } from '../../io/file-system/input-file.js';
+import { fileNameOf, type InputFile } from '../../io/file-system/input-file.js';
 import { FileError, messageOf } from '../../values/errors.js';
 import { unmarked } from '../../values/invalid-bytes.js';
 import { Layout } from '../../values/layout.js';
@@ -161,7 +161,7 @@ export default defineStep({
       try {
         for (const [i, read] of readers.entries())
           row.push(read(valid(settings.fields[i].part === 'key' ? key : value)));
-        if (fileNameField) row.push(file.path);
+        if (fileNameField) row.push(fileNameOf(file));
         if (rowNumberField) row.push(number);
         if (sectionField) row.push(section && variables.expand(valid(section)));
       } catch (error) {

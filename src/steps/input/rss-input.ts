@@ -86,6 +86,7 @@ export default defineStep({
     certificateDifference,
     "The GUID is the feed's own, or else the link. Kettle gives a hash that changes with the server's address.",
     'An item without a title or link is kept, where Kettle drops it. Its HTML is as the feed has it, where Kettle strips some tags.',
+    'An Atom entry has its date. With "Read articles from", an item without a date is kept, where Kettle fails.',
   ],
   settings: {
     urls: usedIf(

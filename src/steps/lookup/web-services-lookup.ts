@@ -43,7 +43,7 @@ const schema = {
   callRows: integer('callStep', { label: 'The number of rows per call', default: 1000 }),
   passesInput: flag('passingInputData', {
     label: 'Pass input data to output',
-    about: "Each row of a reply gets the fields of the call's last row.",
+    about: "Each row of a reply gets the fields of the call's last row. An output replaces a field of its name and type.",
   }),
   isCompatible: flag('compatible', { label: 'v2.x/3.0 compatibility mode', default: true }),
   repeating: text('repeating_element', { label: 'Repeating element name' }),
@@ -103,6 +103,19 @@ function rowsIn(reply: string, { isCompatible, givesReply, replyItem, repeating,
   return [fields.length ? nullRow(fields.length).with(0, reply) : []];
 }
 
+/** As in Kettle, an output with the name of an input field goes into that field, and leaves its own null. */
+function replacingInput({ outputs }: Settings, input: Layout): (leading: Row, values: Row) => Row {
+  const places = outputs.map(({ name, xsdType }, i) => {
+    const isReplacing = input.has(name) && input.find(name).field.type === (kettleTypeOf(xsdType) ?? 'String');
+    return isReplacing ? input.indexOf(name) : input.size + i;
+  });
+  return (leading, values) => {
+    const row = joined(leading, nullRow(values.length));
+    for (const [i, value] of values.entries()) row[places[i]] = value;
+    return row;
+  };
+}
+
 export default defineStep({
   type: 'WebServiceLookup',
   name: 'Web services lookup',
@@ -114,11 +127,13 @@ export default defineStep({
     'A value with `<` or `&` is escaped, unless it is escaped already. Kettle sends it as markup.',
     'The last rows are sent even if they do not fill a call. Kettle drops them.',
     "The SOAP action is the WSDL's, if it names one. Kettle always makes it of the namespace and the operation.",
+    "Every input field is sent. Kettle leaves out those that are not among the operation's own parameters.",
+    'A `dateTime` in a reply is read as a date, and blanks between its records give no rows. Kettle puts text into the Date field, and makes empty rows.',
+    'An element that is read as XML is as the reply has it. Kettle indents it.',
   ],
   settings: schema,
   effects: ({ url }) => [writesUrl(url)],
   flow: ({ passesInput }) => (passesInput ? {} : { keeps: [] }),
-  keepsLazy: true,
   verify: ({ url, operation }) => requireNamed({ URL: url, operation }),
   layout: ({ settings: { passesInput, outputs }, input }) =>
     (passesInput ? input : Layout.empty).add(
@@ -129,6 +144,7 @@ export default defineStep({
     const login = user.trim() ? { user, password } : undefined;
     const client = openClient(step, { login, proxy: host.trim() ? { host, port, login } : undefined });
     const readers = inputs.map(({ name, xsdType }) => textReaderFor(input.find(name), xsdType));
+    const withInput = passesInput ? replacingInput(settings, input) : joined;
     let operation: SoapOperation | undefined;
 
     async function lookUp(rows: Row[]): Promise<void> {
@@ -136,7 +152,7 @@ export default defineStep({
       const values = rows.map((row): Arguments => inputs.map(({ element }, i) => [element, readers[i](row)]));
       const leading = passesInput ? (rows.at(-1) ?? nullRow(input.size)) : [];
       await step.send(
-        rowsIn(await call(values, operation, settings, client), settings).map((row) => joined(leading, row)),
+        rowsIn(await call(values, operation, settings, client), settings).map((row) => withInput(leading, row)),
       );
     }
 

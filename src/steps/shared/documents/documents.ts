@@ -16,7 +16,7 @@ import {
   type SettingsOf,
   type Step,
 } from '../../../sdk/index.js';
-import { readChunks, type InputFile } from '../../../io/file-system/input-file.js';
+import { fileNameOf, readChunks, type InputFile } from '../../../io/file-system/input-file.js';
 import { requireListed, type FileSelection } from '../../../io/file-system/listing.js';
 import type { Chunks } from '../../../io/streams/chunks.js';
 import { FileError, messageOf, UnsupportedError } from '../../../values/errors.js';
@@ -174,7 +174,7 @@ export function documentValues(
   const { fileNameField, rowNumberField, additional = {} } = settings;
   const fileDetails = file ? fileValues(additional, file) : fileFields(additional).map(valueWithoutFile);
   return (row, rowNumber) => {
-    if (fileNameField) row.push(file?.path ?? null);
+    if (fileNameField) row.push(file ? fileNameOf(file) : null);
     if (rowNumberField) row.push(rowNumber);
     for (const value of fileDetails) row.push(value);
     return row;

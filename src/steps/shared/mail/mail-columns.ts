@@ -7,6 +7,7 @@ import type { Decode } from '../network/decoding.js';
 export interface ReadMail {
   stored: StoredMail;
   mail: MailPart;
+  size: number;
   folder: string;
   /** Reads text for the field at hand. */
   decode: Decode;
@@ -59,7 +60,7 @@ const columns = {
   sendeddate: { type: 'Date', read: ({ mail }) => sentTime(mail) },
   contenttype: { type: 'String', read: ({ mail }) => contentTypeOf(mail) },
   folder: { type: 'String', read: ({ folder }) => folder.split('/').at(-1) },
-  size: { type: 'Integer', read: ({ stored }) => stored.size },
+  size: { type: 'Integer', read: ({ size }) => size },
   flag_new: flagColumn('\\Recent'),
   flag_read: flagColumn('\\Seen'),
   flag_flagged: flagColumn('\\Flagged'),

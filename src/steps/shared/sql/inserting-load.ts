@@ -15,7 +15,7 @@ import {
   type SettingsOf,
   type Step,
 } from '../../../sdk/index.js';
-import { messageOf } from '../../../values/errors.js';
+import { messageOf, UnsupportedError } from '../../../values/errors.js';
 import { formatter } from '../../../values/format.js';
 import type { Column } from '../../../values/layout.js';
 import type { Row } from '../../../values/value.js';
@@ -61,12 +61,14 @@ export interface InsertingLoad {
   mostRefused: number;
   /** The file that gets the refused rows, or ''. */
   refusedFile?: string;
+  /** The text that the vendor's loader would take for null, or ''. */
+  nullText?: string;
 }
 
 const MAX_WARNINGS = 20;
 
 export function insertingLoad(step: Step, database: Database, load: InsertingLoad): Processor {
-  const { schema, table, columns, commitSize, prepare, mostRefused, refusedFile = '' } = load;
+  const { schema, table, columns, commitSize, prepare, mostRefused, refusedFile = '', nullText } = load;
   const finish = counting(step, 'output');
   const file = new FileSeries(step, { encoding: 'UTF-8', nextName: () => refusedFile, onOpen: () => undefined });
   const cells = columns.map(([, { index, field }]) => {
@@ -101,8 +103,10 @@ export function insertingLoad(step: Step, database: Database, load: InsertingLoa
       if (refusedFile) refusedLines.push(`${cells.map((cell) => cell(row)).join()}\n`);
       finish(row, row);
     },
-    async batch(...values) {
-      await insert(...values);
+    async batch(rows, ...others) {
+      if (nullText && rows.some((row) => columns.some(([, { index }]) => row[index] === nullText)))
+        throw new UnsupportedError(`Loading the text "${nullText}" as null (the setting "null_representation")`, 'Use Null if before this step.');
+      await insert(rows, ...others);
       if (refusedLines.length) await file.write(Buffer.from(refusedLines.splice(0).join('')));
     },
     end() {

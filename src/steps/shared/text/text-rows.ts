@@ -4,7 +4,7 @@ import { scannerFor, withLfOnly } from '../../../formats/delimited/escaping-scan
 import { refuseConflict } from '../../../formats/delimited/header.js';
 import { OPEN_ENCLOSURE } from '../../../formats/delimited/record-scanner.js';
 import { RowReader as RecordReader, type ReadField } from '../../../formats/delimited/row-reader.js';
-import type { InputFile } from '../../../io/file-system/input-file.js';
+import { fileNameOf, type InputFile } from '../../../io/file-system/input-file.js';
 import { ChunkError } from '../../../io/text/text-source.js';
 import { markedText } from '../../../values/charsets/unicode.js';
 import { attempt, messageOf } from '../../../values/errors.js';
@@ -43,7 +43,7 @@ export function ownFields(settings: InputSettings, edition: Edition): Field[] {
 export function trailingValues(settings: InputSettings, edition: Edition, file: InputFile): Row {
   const types = fileFields(settings.fileFields).map(({ type }) => type);
   return [
-    ...(settings.fileNameField ? [file.path] : []),
+    ...(settings.fileNameField ? [fileNameOf(file)] : []),
     ...(settings.rowNumberField ? [null] : []),
     ...fileValues(settings.fileFields, file).map((value, i) =>
       edition === 'new' && types[i] === 'Integer' ? String(file.size) : value,
