@@ -51,7 +51,7 @@ describe('RSS input', () => {
         input(['title'], { urls, limit: 2, include_url: true, url_Field: 'from', rownum: true, rownum_field: 'row' }),
       ]),
     );
-    expect(limited.rows.read.map(String)).toEqual([`Café,${url}/rss,1`, `Old,${url}/rss,2`]);
+    expect(limited.rows.read.map(String)).toEqual([`Café now,${url}/rss,1`, `Old,${url}/rss,2`]);
   });
 
   test("rejects a feed that cannot be read, with Kettle's code", async () => {

@@ -117,6 +117,7 @@ describe.each(databaseKinds)('%s', (kind) => {
       ['1', '6'],
       ['2', '0'],
     ]);
+    expect(await db.sql('SELECT sum(LINES_WRITTEN) FROM snapshots')).toEqual([['12']]);
   });
 
   test('the metrics table gets rows only with -metrics', async () => {

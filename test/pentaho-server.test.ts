@@ -1,4 +1,4 @@
-// The steps for Pentaho Server, and the advice for the types that samovar lacks.
+// The steps for Pentaho Server.
 import { expect, test } from 'vitest';
 import { contentOf, grid, kjb, ktr, scratch } from './support/files.js';
 import { PASSWORD, USER, webServer } from './support/network-servers.js';
@@ -73,13 +73,4 @@ test('Call endpoint logs in, and puts each parameter where the WADL wants it', a
 
 test('Annotate stream passes its rows on', async () => {
   expect(await rowsOf([grid('in', ['a'], [['x']])], { type: 'FieldMetadataAnnotation' })).toEqual([['x']]);
-});
-
-test.each([
-  ['SAPINPUT', 'Web services lookup'],
-  ['SalesforceUpsert', 'REST client'],
-  ['MyScript', '--plugin'],
-])('the refusal of the type %s says what to do in its place', async (type, advice) => {
-  const { log } = await run(ktr([{ name: 'it', type }]));
-  expect(log).toMatch(new RegExp(`"${type}" is not supported\\. .*${advice}`));
 });

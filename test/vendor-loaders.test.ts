@@ -56,8 +56,16 @@ test.each([
 
 test("a text that MonetDB's loader would take for null is refused", async () => {
   const db = await database('CREATE TABLE t (word text)');
-  const step = { name: 'load', type: 'MonetDBBulkLoader', connection: 'db', table: 't', mapping: { stream_name: 'word' } };
-  const file = ktr([grid('in', ['word'], [['a'], ['null']]), { ...step, null_representation: 'null' }], { connection: db.connection() });
+  const step = {
+    name: 'load',
+    type: 'MonetDBBulkLoader',
+    connection: 'db',
+    table: 't',
+    mapping: { stream_name: 'word' },
+  };
+  const file = ktr([grid('in', ['word'], [['a'], ['null']]), { ...step, null_representation: 'null' }], {
+    connection: db.connection(),
+  });
   expect((await run(file)).log).toContain('"null_representation") is not supported');
   expect(await db.sql('SELECT * FROM t')).toEqual([]);
 });

@@ -48,10 +48,7 @@ export class Catalog<Definition> {
     const loaded = this.#loaded.get(type);
     if (loaded) return loaded;
     const known = this.types.find((each) => sameName(each, type));
-    if (known === undefined) {
-      const { replacementFor } = await import('./replacements.js');
-      throw new UnsupportedError(`The ${this.noun} type "${type}"`, replacementFor(type));
-    }
+    if (known === undefined) throw new UnsupportedError(`The ${this.noun} type "${type}"`);
     const { default: definition } = await this.#loaders[known]();
     this.#loaded.set(type, definition);
     return definition;

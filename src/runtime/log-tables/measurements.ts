@@ -20,7 +20,9 @@ export class Snapshots {
     this.#timer = setTimeout(() => this.#take(), FIRST_SNAPSHOT_MILLIS);
   }
 
+  /** Takes a last snapshot, so that the rows add up to the steps' counters. */
   stop(): void {
+    this.#take();
     clearTimeout(this.#timer);
   }
 
@@ -30,6 +32,7 @@ export class Snapshots {
   }
 
   #take(): void {
+    clearTimeout(this.#timer);
     const { run } = this;
     const setting = (name: string): string =>
       run.variables.expand(textAt(run.definition.xml, `info/step_performance_capturing_${name}`));
@@ -79,6 +82,7 @@ export function metricRecords(run: Transformation, begunAt: number): LogRecord[]
       METRICS_CODE: `METRIC_${code}`,
       METRICS_DESCRIPTION: description,
       METRICS_TYPE: type,
+      METRICS_VALUE: 1,
     }));
   const started = run.steps.filter(({ startedAt }) => startedAt);
   const readyAt = Math.min(endedAt, ...started.map(({ startedAt }) => startedAt));

@@ -60,7 +60,8 @@ export default defineStep({
     failsOnWarning: flag('fail_on_warning', { label: 'Fail on warning', about: 'Any refused row fails the step.' }),
     otherName: expanded('dbname_override', {
       label: 'DB Name Override',
-      about: "It is refused unless it names the connection's own database, or the connection is pointed at another server.",
+      about:
+        "It is refused unless it names the connection's own database, or the connection is pointed at another server.",
     }),
     mappings: mappingList({
       dateMask: text('date_mask', {

@@ -152,7 +152,11 @@ export default defineStep({
             for (const item of itemsAt(document, namesOf(settings.location)).slice(Math.max(0, settings.skipped))) {
               previous = readers.map((read) => read(item));
               const number = ++step.counters.input;
-              step.put([...previous, ...(fileNameField ? [fileNameOf(file)] : []), ...(rowNumberField ? [number] : [])]);
+              step.put([
+                ...previous,
+                ...(fileNameField ? [fileNameOf(file)] : []),
+                ...(rowNumberField ? [number] : []),
+              ]);
               if (limit > 0 && number + 1 >= limit) return;
               if (step.isFull) await step.flush();
             }

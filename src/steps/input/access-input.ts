@@ -83,7 +83,10 @@ export default defineStep({
       flag('tablename', { label: 'Include tablename in output' }),
       newField('tablename_field', { label: 'Tablename fieldname', expands: true }),
     ),
-    rowNumberField: { ...rowNumberFieldSetting, about: 'As in Kettle, the first row is 1, or 0 if the number is reset for each file.' },
+    rowNumberField: {
+      ...rowNumberFieldSetting,
+      about: 'As in Kettle, the first row is 1, or 0 if the number is reset for each file.',
+    },
     numbersByFile: usedIf(
       ({ rowNumberField }: { rowNumberField?: unknown }) => rowNumberField !== undefined,
       flag('resetrownumber', { label: 'Reset rownum per file' }),

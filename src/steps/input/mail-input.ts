@@ -168,7 +168,8 @@ export default defineStep({
         for await (const stored of findMails(mailbox, settings, { ...search, folder })) {
           const source = await stored.read(headersOnly);
           // Over POP3, Kettle gives the size of the body alone.
-          const size = stored.size - (settings.protocol === 'POP3' ? source.indexOf(HEADER_END) + HEADER_END.length : 0);
+          const size =
+            stored.size - (settings.protocol === 'POP3' ? source.indexOf(HEADER_END) + HEADER_END.length : 0);
           await step.send([await rowOf({ stored, mail: await parseMail(source), size, folder }, row, settings, step)]);
           if (++step.counters.input >= limitOf(settings)) return;
         }

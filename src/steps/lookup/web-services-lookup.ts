@@ -43,7 +43,8 @@ const schema = {
   callRows: integer('callStep', { label: 'The number of rows per call', default: 1000 }),
   passesInput: flag('passingInputData', {
     label: 'Pass input data to output',
-    about: "Each row of a reply gets the fields of the call's last row. An output replaces a field of its name and type.",
+    about:
+      "Each row of a reply gets the fields of the call's last row. An output replaces a field of its name and type.",
   }),
   isCompatible: flag('compatible', { label: 'v2.x/3.0 compatibility mode', default: true }),
   repeating: text('repeating_element', { label: 'Repeating element name' }),

@@ -34,7 +34,11 @@ export default defineStep({
   kind: 'transform',
   summary:
     'Runs a command on a server, once or for each row, and gives what it has written. As in Kettle, its exit status is not looked at.',
-  differences: [invalidTextDifference, 'The output is read in the default encoding. Kettle garbles all that is not ASCII.', "A server's host key is checked against the known hosts, as for SFTP."],
+  differences: [
+    invalidTextDifference,
+    'The output is read in the default encoding. Kettle garbles all that is not ASCII.',
+    "A server's host key is checked against the known hosts, as for SFTP.",
+  ],
   settings: leading(
     {
       host: required(expanded('servername', { label: 'Server name / IP address' })),

@@ -43,7 +43,7 @@ const table: [subject: RegExp, advice: string][] = [
     'Fetch the report from a Pentaho Server with HTTP client, or fill a template with Microsoft Excel writer.',
   ],
   [
-    types('DataRefineryBuildModel', 'DATASOURCE_PUBLISH', 'FieldMetadataAnnotation', 'CreateSharedDimensions'),
+    types('DataRefineryBuildModel', 'DATASOURCE_PUBLISH', 'CreateSharedDimensions'),
     "It only prepares a model for Pentaho Server. Remove it, or upload the model with that server's REST API.",
   ],
   [
@@ -55,9 +55,10 @@ const table: [subject: RegExp, advice: string][] = [
     "Convert the data with GDAL's `ogr2ogr` from a Shell entry, and do the geometry in PostGIS.",
   ],
   [/^The value "GEOMETRY_\w+"/, "It is GeoKettle's. Do the geometry in PostGIS, with Database join."],
-  [types('(SAS|Stata|SPSS)(In|Out)put'), 'Convert the file from or to CSV with `readstat`, from a Shell entry.'],
+  [types('(SAS|Stata|SPSS)(In|Out)put'), 'Read or write the file with pandas, in a CPython script executor.'],
+  [types('PythonExecutor'), 'Move the script to a CPython script executor.'],
   [
-    types('CPythonScriptExecutor', 'RScript\\w*', '\\w*(Ruby|Groovy|Weka|Python)\\w*'),
+    types('RScript\\w*', '\\w*(Ruby|Groovy|Weka|Python)\\w*'),
     'Write the rows to a file, and run the script from a Shell entry.',
   ],
   [types('Script'), 'Move the script to a Modified JavaScript value step.'],
@@ -67,16 +68,22 @@ const table: [subject: RegExp, advice: string][] = [
     types('Socket(Reader|Writer)', 'GetSlaveSequence'),
     'It is for a cluster of Carte servers. Run the transformation as one, or with workers.',
   ],
+  [types('Amqp(Consumer|Producer)'), 'Use the step IC AMQP.'],
+  [types('Kafka(Consumer|Producer)'), 'Use the Kafka consumer and producer that came with PDI 8.'],
+  [types('Redis\\w+'), 'Use Redis input and Redis output, or `redis-cli` from Execute a process.'],
   [
-    types('(MQTT|Jms2?|Amqp)\\w+', 'IC AMQP Plugin', 'Redis\\w+', 'HL7\\w+'),
+    types('(MQTT|Jms2?)\\w+', 'HL7\\w+'),
     `Use the broker's own command from Execute a process, or ${PLUGIN} on its npm client.`,
   ],
   [types('TALEND_JOB_EXEC'), "Run the script in Talend's export from a Shell entry."],
   [types('SNMP_TRAP', 'SEND_NAGIOS_PASSIVE_CHECK'), 'Run `snmptrap` or `send_nsca` from a Shell entry.'],
   [types('FileStream'), 'Read the file with Text file input, in a job that repeats.'],
   [types('Dummy(Step|Plugin|Job)'), "It is Kettle's example of a plugin. Use Add constants or Copy files."],
-  [types('CallEndpointStep'), "Use REST client with Pentaho Server's API."],
-  [types('[GS]etSessionVariableStep'), 'Use Get variables and Set variables.'],
+  [types('SSH2_(GET|PUT)'), 'Use Get a file with SFTP or Put a file with SFTP, which replaced it.'],
+  [types('AccessOutput'), 'Use Table output, with an ODBC connection to the Access file.'],
+  [types('SoapCall'), 'Send the request with HTTP post, or use Web services lookup.'],
+  [types('SpChR'), 'Use Replace in string, with a regular expression.'],
+  [types('ExecuteTests'), 'Run `samovar test`, which compares the rows of steps with expected ones.'],
   [types('IvyLoader'), 'It fetches jars, which samovar does not load. Remove it.'],
   [types('.*'), `It comes from a plugin's .jar. Replace it with other steps, or ${PLUGIN}.`],
   [
@@ -94,9 +101,15 @@ const table: [subject: RegExp, advice: string][] = [
     'To run another file, use Transformation executor or Job executor.',
   ],
   [
+    /^The database type "(PDI|KettleThin)"/i,
+    'It is a data service of Pentaho Server. Run its transformation as a mapping.',
+  ],
+  [/^The database type /, 'Point the connection at an ODBC data source, with --connection.'],
+  [
     javaClasses('(?!javax?\\.|org\\.pentaho\\.)'),
     `samovar loads no .jar. Run that code with Execute a process, or ${PLUGIN}.`,
   ],
+  [/^The Java (class|member|method) /, `Do that part with steps or with the classes that samovar has, or ${PLUGIN}.`],
 ];
 
 export const adviceFor = (subject: string): string | undefined => table.find(([pattern]) => pattern.test(subject))?.[1];

@@ -105,5 +105,5 @@ export function verifyAmqp(settings: AmqpSettings): void {
   const url = brokerUrl(settings);
   if (!/^amqps?:\/\//.test(url) || !URL.canParse(url)) throw new Error('The server is not a valid amqp or amqps URI.');
   if (mode === 'consumer' && isTransactional && prefetch > 0)
-    throw new Error('A transactional consumer cannot have a prefetch count, since it would wait for ever.');
+    throw new Error('A transactional consumer cannot have a prefetch count.');
 }

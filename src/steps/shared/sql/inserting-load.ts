@@ -105,7 +105,10 @@ export function insertingLoad(step: Step, database: Database, load: InsertingLoa
     },
     async batch(rows, ...others) {
       if (nullText && rows.some((row) => columns.some(([, { index }]) => row[index] === nullText)))
-        throw new UnsupportedError(`Loading the text "${nullText}" as null (the setting "null_representation")`, 'Use Null if before this step.');
+        throw new UnsupportedError(
+          `Loading the text "${nullText}" as null (the setting "null_representation")`,
+          'Use Null if before this step.',
+        );
       await insert(rows, ...others);
       if (refusedLines.length) await file.write(Buffer.from(refusedLines.splice(0).join('')));
     },
