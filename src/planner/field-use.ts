@@ -31,6 +31,8 @@ interface UseRules extends Omit<Surroundings, 'isWatched'> {
   isUsedIfChanged: boolean;
   /** Whether a step that drops a field of the same name is sure to drop this one, unless a join came in between. */
   trustsDrops: boolean;
+  /** Whether a step's reading of a field does not count. */
+  isExcused?: (step: PlannedStep, name: string) => boolean;
 }
 
 /** The names under which a field leaves a step. */
@@ -81,9 +83,9 @@ function isUsed(start: PlannedStep, fieldName: string, rules: UseRules): boolean
     if (step.mergesStreams || facts.errorPolicy) return true;
     const crossing = rules.passageInto?.(step);
     if (crossing) return isUsedAcross(crossing, name);
-    if (flow.reads === 'all') return true;
     const isNamedIn = (names: readonly string[]): boolean => names.some((each) => isSameOrNumbered(each, name));
-    if (isNamedIn(flow.reads) || (rules.isUsedIfChanged && isNamedIn(flow.changes))) return true;
+    const isRead = (flow.reads === 'all' || isNamedIn(flow.reads)) && !rules.isExcused?.(step, name);
+    if (isRead || (rules.isUsedIfChanged && isNamedIn(flow.changes))) return true;
     const keepsName = trustsDrops && !facts.infoSteps.length;
     return namesAfter(flow, name, trustsDrops).some((each) => isUsedAfter(step, each, keepsName));
   }
@@ -92,9 +94,15 @@ function isUsed(start: PlannedStep, fieldName: string, rules: UseRules): boolean
 }
 
 /** Whether a step must give one of its output fields a value, since a later step or a watcher may look at it. */
-export function isFieldNeeded(step: PlannedStep, name: string, { isWatched, ...passages }: Surroundings): boolean {
+export function isFieldNeeded(
+  step: PlannedStep,
+  name: string,
+  { isWatched, ...passages }: Surroundings,
+  isExcused?: UseRules['isExcused'],
+): boolean {
   return isUsed(step, name, {
     ...passages,
+    isExcused,
     isTaken: isWatched,
     followsErrorHop: true,
     isUsedAtEnd: false,

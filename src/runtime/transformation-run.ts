@@ -5,6 +5,7 @@ import { exposeSecrets } from '../project/secrets.js';
 import { cluster, type RunEnd } from '../sdk/cluster.js';
 import { addCounters, Result } from '../sdk/result.js';
 import { countersOf, type Transformation } from '../sdk/run.js';
+import { withValues } from '../values/conform.js';
 import { describePlace, messageOf } from '../values/errors.js';
 import { Execution } from './execution.js';
 import { withFeeds } from './feeds.js';
@@ -72,7 +73,8 @@ export class TransformationRun extends Execution<TransformationDefinition> imple
   fail(step: StepCopy, error: unknown): void {
     const number = step.position.rowNumber();
     const row = step.position.batch[step.position.index];
-    if (number && row) step.failedRow ??= { number, row, layout: step.input.batchLayout };
+    const layout = step.input.batchLayout;
+    if (number && row) step.failedRow ??= { number, row: withValues(row, layout), layout };
     const message = `${number ? `Row ${number}: ` : ''}${messageOf(error)}`;
     step.log.error(`${message} (${describePlace({ file: this.definition.file, line: step.node.xml.line })})`);
     if (error instanceof Error && error.stack) step.log.write('Debug', error.stack);

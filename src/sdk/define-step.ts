@@ -3,7 +3,8 @@ import type { StepNode, TransformationDefinition } from '../document/transformat
 import type { FileSystem } from '../io/file-system/file-system.js';
 import type { Variables } from '../project/variables.js';
 import type { Workspace } from '../project/workspace.js';
-import type { Layout } from '../values/layout.js';
+import type { Field } from '../values/field.js';
+import type { Column, Layout } from '../values/layout.js';
 import type { Row, Value } from '../values/value.js';
 import type { CheckContext } from './check-context.js';
 import type { Describer } from './describer.js';
@@ -89,6 +90,8 @@ export interface DecoderContext<Settings, Source> {
   output: Layout;
   /** For each output field, whether it may be left null. A bad value must be an error all the same. */
   unneeded: readonly boolean[];
+  /** For an output field that only writers take, their format. A text that is in it already may be left a `SourceText`. */
+  writtenAs: readonly (Field | undefined)[];
   source: Source;
   step: PureStep;
 }
@@ -202,6 +205,8 @@ export interface SinkStep<S extends Schema, Started, Plan, Encoded> extends Decl
   prepare?(context: StepContext<SettingsOf<S>, Started>): MaybePromise<Plan>;
   /** Turns a batch into plain data for `write`, on any thread. */
   encoder?(context: PureContext<SettingsOf<S>, Plan>): (rows: Row[]) => Encoded;
+  /** Each format in which it writes an input field, if it does nothing else with it and can take a `SourceText` for its value. */
+  formatsOf?(settings: SettingsOf<S>, input: Layout, column: Column): Field[] | undefined;
   create(context: StepContext<SettingsOf<S>, Started> & { plan: Plan }): MaybePromise<Processor | Writer<Encoded>>;
 }
 
@@ -232,7 +237,8 @@ export type StepDefinition = Declaration<Schema, unknown> & {
   kind: 'map' | 'transform' | 'source' | 'join' | 'sink' | 'aggregate';
 } & Partial<
     Omit<TransformStep<Schema, unknown, unknown>, 'kind' | 'create'> &
-      Omit<AggregateStep<Schema, unknown, unknown, unknown, unknown>, 'kind'>
+      Omit<AggregateStep<Schema, unknown, unknown, unknown, unknown>, 'kind'> &
+      Pick<SinkStep<Schema, unknown, unknown, unknown>, 'formatsOf'>
   >;
 
 /** Declares a step, and infers the type of its settings from their schema. */

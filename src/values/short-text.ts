@@ -20,7 +20,7 @@ export function utf16Text(bytes: Buffer, start: number, end: number): string {
 const units = new Uint16Array(codesByLength.length);
 
 /** The UTF-16 unit of a well-formed sequence of two or three bytes, or -1. */
-function unitAt(bytes: Buffer, at: number, end: number): number {
+export function unitAt(bytes: Buffer, at: number, end: number): number {
   const first = bytes[at];
   if (first < 0xc2 || at + (first < 0xe0 ? 2 : 3) > end || bytes[at + 1] >> 6 !== 2) return -1;
   if (first < 0xe0) return ((first & 0x1f) << 6) | (bytes[at + 1] & 0x3f);

@@ -2,6 +2,7 @@ import type { Field } from '../../values/field.js';
 import { parser, quickParser } from '../../values/parse.js';
 import { platform } from '../../values/platform.js';
 import { utf8Text } from '../../values/short-text.js';
+import { viewed } from '../../values/source-text.js';
 import type { Value } from '../../values/value.js';
 
 const LF = 10;
@@ -53,7 +54,7 @@ export class RecordScanner {
   /** Where the next scan starts. */
   at = 0;
   bytes: Buffer = Buffer.alloc(0);
-  view: DataView = new DataView(new ArrayBuffer(0));
+  chunk = viewed(this.bytes);
   /** The first byte of the enclosure, or -1. */
   readonly enclosureByte: number = -1;
   /** The separator, if it is one byte that no everyday number has. Otherwise it is -1. */
@@ -99,7 +100,7 @@ export class RecordScanner {
     this.bytes = bytes;
     this.at = at;
     this.#latin1 = undefined;
-    this.view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+    this.chunk = viewed(bytes);
     this.#lastWord = bytes.length - 4;
   }
 
@@ -172,7 +173,7 @@ export class RecordScanner {
    * in `#hasSkippedAscii` whether they were all ASCII.
    */
   #skipTo(stops: number, from: number): number {
-    const { view } = this;
+    const { view } = this.chunk;
     let bits = 0;
     let at = from | 0;
     for (const last = this.#lastWord; at <= last; at = (at + 4) | 0) {

@@ -1,9 +1,8 @@
 import { tuning } from '../../io/tuning.js';
-import { attempt } from '../../values/errors.js';
-import type { Field } from '../../values/field.js';
+import { field as newField, type Field } from '../../values/field.js';
 import { CALLS_BEFORE_UNROLLING } from '../../values/unroll.js';
 import type { Row, Value } from '../../values/value.js';
-import { everydayReader, formOf, type EverydayColumn, type EverydayReader } from './everyday-values.js';
+import { everydayReader, type EverydayColumn, type EverydayReader } from './everyday/reader.js';
 import type { RecordScanner } from './record-scanner.js';
 
 /** A field of the rows, and where in a record its text is. */
@@ -21,15 +20,16 @@ export interface ReadField {
   isSpecial?: boolean;
   /** Whether it may be left null. It is still parsed, because a bad value must be an error. */
   isUnneeded: boolean;
+  /** If only writers take its value, their format. */
+  written: Field | undefined;
 }
 
-const isSkipped = ({ field, isUnneeded }: ReadField): boolean => isUnneeded && field.type === 'String';
+const isSkipped = ({ field, isUnneeded }: ReadField): boolean => isUnneeded && (field.type === 'String' || field.lazy !== undefined);
 
-function everydayColumn(read: ReadField | undefined, separator: string): EverydayColumn {
-  if (!read) return { form: { kind: 'text' }, place: -1, emptyIsNull: true };
-  const { field, place, emptyIsNull, isSpecial, isUnneeded } = read;
-  const form = isSpecial ? undefined : attempt(() => formOf(field, separator));
-  return { form, place: isUnneeded ? -1 : place, emptyIsNull };
+function everydayColumn(read: ReadField | undefined): EverydayColumn {
+  if (!read) return { field: newField('', 'String'), place: -1, emptyIsNull: true };
+  const { field, place, emptyIsNull, isSpecial, isUnneeded, written } = read;
+  return { field: isSpecial ? undefined : field, place: isUnneeded ? -1 : place, emptyIsNull, written };
 }
 
 function readInto(row: Row, field: ReadField | undefined): void {
@@ -84,9 +84,7 @@ export class RowReader {
   }
 
   #compile(): void {
-    const { scanner } = this;
-    const columns = this.#fieldsByColumn.map((field) => everydayColumn(field, scanner.delimiters.separator));
-    this.#readEveryday = everydayReader(columns, scanner);
+    this.#readEveryday = everydayReader(this.#fieldsByColumn.map(everydayColumn), this.scanner);
   }
 
   #readInPlace(readEveryday: EverydayReader): Row {

@@ -1,7 +1,7 @@
 import { ByteWriter } from '../../values/byte-writer.js';
 import { charsetNamed } from '../../values/charset.js';
 import { converter } from '../../values/convert.js';
-import { materialized, type Field } from '../../values/field.js';
+import { field as newField, materialized, type Field } from '../../values/field.js';
 import { formatter, valueWriter, type ValueWriter } from '../../values/format.js';
 import { nativeFormatter } from '../../values/java-text.js';
 import type { Layout } from '../../values/layout.js';
@@ -9,6 +9,7 @@ import { lineWriter, type Cell } from '../../values/line-writer.js';
 import { localeNamed } from '../../values/locale.js';
 import { namesOf } from '../../values/names.js';
 import { platform } from '../../values/platform.js';
+import type { SourceText } from '../../values/source-text.js';
 import { escapeRegExp, fitted, trim } from '../../values/text.js';
 import { isDateType, isNumericType, type Row, type Value } from '../../values/value.js';
 import type { Delimiters } from './record-scanner.js';
@@ -96,8 +97,32 @@ function textWriter(options: WriterOptions, isForced: boolean): (text: string, o
   };
 }
 
-function stringCell(field: Field, nullText: string, options: WriterOptions): Omit<Cell, 'index'> {
-  const write = textWriter(options, options.alwaysEncloses && !options.pads);
+const copyAsItIs = (text: SourceText, out: ByteWriter): void => text.writeTo(out);
+
+/** Like `textWriter`, to which it leaves any text that may hold the separator or the enclosure. */
+function textCopier(options: WriterOptions, isForced: boolean): Cell['copy'] {
+  const write = textWriter(options, isForced);
+  if (write === writeAsItIs) return copyAsItIs;
+  const { separator, enclosure } = options;
+  const [separatorByte, enclosureByte] = [separator, enclosure].map((each) => Buffer.from(each).at(0) ?? -1);
+  return (text, out) => {
+    if (text.holdsEither(separatorByte, enclosureByte)) return write(text.toString(), out);
+    if (isForced) out.text(enclosure);
+    text.writeTo(out);
+    if (isForced) out.text(enclosure);
+  };
+}
+
+/** A cell, with the format that a `SourceText` must have if it can take one. */
+interface FormattedCell extends Cell {
+  format: Field | undefined;
+}
+
+const anyText = (): Field => newField('', 'String');
+
+function stringCell(field: Field, nullText: string, options: WriterOptions): Omit<FormattedCell, 'index'> {
+  const isForced = options.alwaysEncloses && !options.pads;
+  const write = textWriter(options, isForced);
   const width = options.ignoresMasks ? 0 : widthOf(field);
   const sourceSides = options.ignoresMasks ? 'none' : (field.lazy?.trim ?? 'none');
   const sides = options.ignoresMasks ? 'none' : field.trim;
@@ -106,10 +131,11 @@ function stringCell(field: Field, nullText: string, options: WriterOptions): Omi
   write(nullText || (field.padded || options.pads ? ' '.repeat(width) : ''), out);
   const nullBytes = out.take();
   const emptyIsNullText = nullText !== '' && platform.emptyIsNull;
+  const cell = { nullBytes, copy: textCopier(options, isForced), format: width ? undefined : anyText() };
   if (!width && !emptyIsNullText && sides === 'none' && sourceSides === 'none')
-    return { nullBytes, write: write as ValueWriter };
+    return { ...cell, write: write as ValueWriter };
   return {
-    nullBytes,
+    ...cell,
     write(value, line) {
       const source = trim(value as string, sourceSides);
       if (source === '' && emptyIsNullText) return line.append(nullBytes);
@@ -142,19 +168,20 @@ function nullPadding(field: Field): string {
   );
 }
 
-function valueCell(field: Field, nullText: string, options: WriterOptions): Omit<Cell, 'index'> {
+function valueCell(field: Field, nullText: string, options: WriterOptions): Omit<FormattedCell, 'index'> {
   const padding = options.pads ? nullPadding(field) : '';
   const bytesOr = (blanks: string): Buffer => Buffer.from(nullText || (options.ignoresMasks ? '' : blanks));
   const nullBytes = bytesOr(padding);
   const { lazy } = field;
-  if (!lazy) return { nullBytes, write: maskedWriter(field, options) };
+  const cell = { nullBytes, copy: copyAsItIs, format: options.ignoresMasks ? undefined : materialized(field) };
+  if (!lazy) return { ...cell, write: maskedWriter(field, options) };
   const emptyBytes = bytesOr(padding || (field.padded ? emptyLazyText(field) : ''));
-  if (options.ignoresMasks || keepsLazyText(field, lazy))
-    return { nullBytes, write: (text, out) => (text === '' ? out.append(emptyBytes) : out.text(text as string)) };
+  const writeText: ValueWriter = (text, out) => (text === '' ? out.append(emptyBytes) : out.text(text as string));
+  if (options.ignoresMasks || keepsLazyText(field, lazy)) return { ...cell, format: anyText(), write: writeText };
   const convert = converter(lazy, materialized(field));
   const write = maskedWriter(materialized(field), options);
   return {
-    nullBytes,
+    ...cell,
     write(text, out) {
       const value: Value = convert(text);
       if (value === null) out.append(emptyBytes);
@@ -164,8 +191,8 @@ function valueCell(field: Field, nullText: string, options: WriterOptions): Omit
 }
 
 /** How each column of the file is written. */
-function cellsOf(options: WriterOptions, input: Layout): Cell[] {
-  const cell = (index: number, field: Field, nullText = ''): Cell => ({
+function cellsOf(options: WriterOptions, input: Layout): FormattedCell[] {
+  const cell = (index: number, field: Field, nullText = ''): FormattedCell => ({
     index,
     ...(field.type === 'String' ? stringCell : valueCell)(field, nullText, options),
   });
@@ -179,6 +206,12 @@ function cellsOf(options: WriterOptions, input: Layout): Cell[] {
 /** Compiles the writing of a row as one line of delimited or fixed-width text. */
 export const rowWriter = (options: WriterOptions, input: Layout): ((row: Row, out: ByteWriter) => void) =>
   lineWriter(cellsOf(options, input), options.separator, LINE_ENDS[options.lineEnd]);
+
+/** Each format in which `rowWriter` writes an input field, if it can always take a `SourceText` for it. */
+export function copiedFormats(options: WriterOptions, input: Layout, index: number): Field[] | undefined {
+  const formats = cellsOf(options, input).flatMap((cell) => (cell.index === index ? [cell.format] : []));
+  return formats.every((format) => format !== undefined) ? formats : undefined;
+}
 
 /** The header, which is also the footer. Forced enclosures apply only to the names of String fields. */
 export function headerLine(options: WriterOptions, input: Layout): Uint8Array {

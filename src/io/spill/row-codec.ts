@@ -1,6 +1,7 @@
 import { asBuffer, type ByteWriter } from '../../values/byte-writer.js';
 import { Decimal } from '../../values/decimal.js';
 import { latin1Text, utf16Text } from '../../values/short-text.js';
+import { copyOf, SourceText, type ViewedBytes } from '../../values/source-text.js';
 import { codeAt } from '../../values/text.js';
 import type { Row, Value } from '../../values/value.js';
 
@@ -17,6 +18,7 @@ const enum Tag {
   Decimal,
   BigInt,
   Bytes,
+  SourceText,
 }
 
 /** A first byte of this value or more is not a tag, but a small whole number. */
@@ -54,10 +56,17 @@ function writeText(text: string, out: ByteWriter): void {
   out.length = start + (isWide ? 2 * length : length);
 }
 
-export function writeValue(value: Value, out: ByteWriter): void {
+function writeSourceText(text: SourceText, out: ByteWriter): void {
+  out.byte(Tag.SourceText);
+  writeNumber(text.end - text.start, out);
+  text.writeTo(out);
+}
+
+export function writeValue(value: Value | SourceText, out: ByteWriter): void {
   if (typeof value === 'number') writeNumber(value, out);
   else if (typeof value === 'string') writeText(value, out);
   else if (value === null) out.byte(Tag.Null);
+  else if (value instanceof SourceText) writeSourceText(value, out);
   else if (typeof value === 'boolean') out.byte(value ? Tag.True : Tag.False);
   else if (typeof value === 'bigint') {
     out.byte(Tag.BigInt);
@@ -83,13 +92,15 @@ export class RowReader {
   at = 0;
   readonly #bytes: Buffer;
   readonly #view: DataView;
-  readonly #text: string | undefined;
+  readonly #slicesText: boolean;
+  #text: string | undefined;
+  #source: ViewedBytes | undefined;
 
   /** With `slicesText`, all texts are slices of one string. That is faster, but a row that is kept then keeps that string alive. */
   constructor(bytes: Uint8Array, { slicesText = false } = {}) {
     this.#bytes = asBuffer(bytes);
     this.#view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
-    this.#text = slicesText ? this.#bytes.toString('latin1') : undefined;
+    this.#slicesText = slicesText;
   }
 
   row(): Row {
@@ -116,7 +127,8 @@ export class RowReader {
         return this.#view.getFloat64(this.#skip(8), true);
       case Tag.Latin1: {
         const start = this.#skip(this.#count());
-        return this.#text?.slice(start, this.at) ?? latin1Text(bytes, start, this.at);
+        if (!this.#slicesText) return latin1Text(bytes, start, this.at);
+        return (this.#text ??= bytes.toString('latin1')).slice(start, this.at);
       }
       case Tag.Utf16:
         return utf16Text(bytes, this.#skip(2 * this.#count()), this.at);
@@ -126,9 +138,17 @@ export class RowReader {
         return BigInt(this.value() as string);
       case Tag.Bytes:
         return Buffer.from(bytes.subarray(this.#skip(this.#count()), this.at));
+      case Tag.SourceText:
+        // No step looks at it, so for them it may pass as a value.
+        return this.#sourceText(this.#skip(this.#count())) as unknown as Value;
       default:
         return tag === Tag.Null ? null : tag === Tag.True;
     }
+  }
+
+  #sourceText(start: number): SourceText {
+    if (!this.#slicesText) return new SourceText(copyOf(this.#bytes.subarray(start, this.at)), 0, this.at - start);
+    return new SourceText((this.#source ??= copyOf(this.#bytes)), start, this.at);
   }
 
   #count(): number {

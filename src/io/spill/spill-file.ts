@@ -54,7 +54,7 @@ export class SpillFile {
   }
 
   readRows(extent: Extent): Row[] {
-    return new RowReader(this.read(extent)).rows();
+    return new RowReader(this.read(extent), { slicesText: true }).rows();
   }
 
   close(): void {

@@ -7,8 +7,8 @@ import { Layout } from '../../values/layout.js';
 import type { StepCopy } from '../step-copy.js';
 import { ChunkRun } from './chunk-run.js';
 import { ChunkScheduler, type WorkerCounts } from './chunk-scheduler.js';
+import { unneededFields } from './field-needs.js';
 import { findSegment, mayStartSegment } from './find-segment.js';
-import { unneededFields } from './unneeded-fields.js';
 import { startThreads } from './worker-pool.js';
 
 /** With less input, and ordinary steps, starting and warming up a thread costs more than it saves. */
@@ -45,6 +45,8 @@ class ChunkSender {
       most,
       first: Math.min(most, MOST_FIRST_WORKERS, Math.max(1, Math.floor(inputBytes / BYTES_PER_WORKER))),
     };
+    // Threads can start while the first file is opened.
+    if (most > 0 && this.#wantsThreads() && mayStartSegment(reader)) startThreads(this.#workers.first, most);
   }
 
   async send(chunks: Chunks, source: unknown, options: ChunkOptions = {}): Promise<void> {
@@ -57,8 +59,6 @@ class ChunkSender {
 
     const mayUseThreads = this.#workers.most > 0 && !options.inOrder;
     // If the first chunks of a large file went the ordinary way, V8 would compile the steps twice.
-    if (mayUseThreads && !this.#bytes && this.#wantsThreads() && mayStartSegment(reader))
-      startThreads(this.#workers.first, this.#workers.most);
     if (!this.#bytes) await reader.flush();
 
     for await (const chunk of chunks) {
@@ -100,8 +100,9 @@ class ChunkSender {
   #decoderFor(source: unknown): Decoder {
     const { reader, step } = this;
     const output = reader.outputLayout ?? Layout.empty;
+    const { settings } = reader.facts;
     const unneeded = unneededFields(reader);
-    const decode = reader.type.decoder?.({ settings: reader.facts.settings, output, unneeded, source, step });
+    const decode = reader.type.decoder?.({ settings, output, unneeded, writtenAs: [], source, step });
     if (!decode) throw new Error('The step defines no `decoder`.');
     return decode;
   }
@@ -109,7 +110,7 @@ class ChunkSender {
   async #newScheduler(source: unknown): Promise<ChunkScheduler | undefined> {
     // Results go straight into the hops, so they would pass any rows that still wait here.
     await this.reader.deliver();
-    const segment = findSegment(this.reader, source, unneededFields(this.reader));
+    const segment = findSegment(this.reader, source);
     return segment && ChunkScheduler.open(this.reader, segment, this.#workers);
   }
 }

@@ -2,6 +2,7 @@ import type { XmlNode } from '../../document/xml.js';
 import { tuning } from '../../io/tuning.js';
 import { platform } from '../../values/platform.js';
 import type { StepCopy } from '../step-copy.js';
+import { unneededFields, writtenFormats } from './field-needs.js';
 import type { Segment, SegmentNode } from './segment.js';
 
 /** A step is not yet set up, so it is too early to tell how far the segment goes. */
@@ -15,14 +16,15 @@ interface Way {
 }
 
 /** The longest segment that starts at a reader, if there is one yet. */
-export function findSegment(step: StepCopy, source: unknown, unneeded: boolean[]): Segment | undefined {
+export function findSegment(step: StepCopy, source: unknown): Segment | undefined {
   const reader = nodeOf(step, 'decoder', source, { isShared: false, mayReturnRows: mayReturnRows(step) });
   if (typeof reader !== 'object') return undefined;
+  const unneeded = unneededFields(step);
   // Unpacking a field takes the main thread nearly as long as parsing its text would.
   const savesWork =
     step.type.traits?.includes('has a costly decoder') || 2 * unneeded.filter(Boolean).length >= unneeded.length;
   const isWorthIt = reader.next || savesWork || tuning.forcesThreads;
-  return isWorthIt ? { platform: platform.settings, reader, unneeded } : undefined;
+  return isWorthIt ? { platform: platform.settings, reader, unneeded, writtenAs: writtenFormats(step) } : undefined;
 }
 
 /** A guess at whether a reader starts a segment, which can be made before the steps are created. */

@@ -165,12 +165,13 @@ class SegmentStep implements PureStep, Destination {
 
 /** `pack` makes rows ready for their way to the main thread. */
 export async function segmentRunner(
-  { reader, unneeded }: Segment,
+  { reader, unneeded, writtenAs }: Segment,
   catalog: StepCatalog,
   pack: Passage['pack'] = (rows) => rows,
 ): Promise<SegmentRunner> {
   const step = await SegmentStep.of(reader, catalog);
-  const context = { settings: reader.settings, output: new Layout(reader.output), unneeded, source: reader.plan, step };
+  const { settings, output, plan: source } = reader;
+  const context = { settings, output: new Layout(output), unneeded, writtenAs, source, step };
   const decode = (await catalog.load(reader.type)).decoder?.(context);
   return (task) => {
     const startedAt = performance.now();

@@ -42,6 +42,8 @@ export interface Segment {
   reader: SegmentNode;
   /** For each of the reader's fields, whether it may be left null. */
   unneeded: boolean[];
+  /** For each of them that only writers take, their format. */
+  writtenAs: (Field | undefined)[];
 }
 
 export interface ChunkTask {

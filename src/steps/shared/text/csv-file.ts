@@ -196,7 +196,7 @@ export const csvChunkOptions = (settings: CsvSettings, name: string, text: TextS
 });
 
 export function csvDecoder(context: DecoderContext<CsvSettings, CsvSource>): Decoder {
-  const { settings, output, unneeded, source, step } = context;
+  const { settings, output, unneeded, writtenAs, source, step } = context;
   const scanner = new RecordScanner(settings, source.minColumns);
   const fields = output.fields
     .slice(0, settings.fields.length)
@@ -209,10 +209,11 @@ export function csvDecoder(context: DecoderContext<CsvSettings, CsvSource>): Dec
     return {
       column,
       place,
-      field: each,
+      field: output.fields[place],
       read: scanner.reader(column, each, empty),
       emptyIsNull: empty === null,
       isUnneeded: unneeded[place],
+      written: writtenAs[place],
     };
   });
   const reader = new RowReader(

@@ -8,10 +8,14 @@ import {
   type StepContext,
   type Writer,
 } from '../../../sdk/index.js';
-import { headerLine, rowWriter } from '../../../formats/delimited/row-writer.js';
+import { copiedFormats, headerLine, rowWriter } from '../../../formats/delimited/row-writer.js';
 import { encodingSink } from '../../../io/streams/converting-sinks.js';
 import { ByteWriter } from '../../../values/byte-writer.js';
 import { charsetNamed } from '../../../values/charset.js';
+import { attempt } from '../../../values/errors.js';
+import type { Field } from '../../../values/field.js';
+import type { Column, Layout } from '../../../values/layout.js';
+import { sameName } from '../../../values/names.js';
 import type { Row } from '../../../values/value.js';
 import { nameReader } from '../file-names.js';
 import { readsListedOrAll } from '../flows.js';
@@ -183,6 +187,10 @@ export const textOutput = {
       step.counters.output += rows.length;
       return out.take();
     };
+  },
+  formatsOf(settings: OutputSettings, input: Layout, { index, field }: Column): Field[] | undefined {
+    const namesFile = sameName(field.name, settings.nameField ?? '');
+    return namesFile ? undefined : attempt(() => copiedFormats(settings, input, index));
   },
   create(context: Context): Processor | Writer<Uint8Array> {
     const { settings, input, started: output, step } = context;

@@ -124,7 +124,7 @@ export interface ChunkSource {
 
 /** Decodes chunks in which every record is a row. It runs on any thread. */
 export function textDecoder(context: DecoderContext<InputSettings, ChunkSource>): Decoder {
-  const { settings, unneeded, source, step } = context;
+  const { settings, unneeded, writtenAs, source, step } = context;
   const scanner = scannerFor(settings);
   let hasCr = false;
   const textAt = (index: number): string => {
@@ -151,6 +151,7 @@ export function textDecoder(context: DecoderContext<InputSettings, ChunkSource>)
       emptyIsNull: attempt(() => readText('')) === null,
       isSpecial: cell.nullIf !== '',
       isUnneeded: unneeded[place],
+      written: writtenAs[place],
     };
   });
   const reader = new RecordReader(scanner, readFields, []);
