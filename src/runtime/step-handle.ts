@@ -1,6 +1,7 @@
 import type { Database } from '../database/database.js';
 import type { ConnectionDefinition } from '../document/connection.js';
 import type { StepNode, TransformationDefinition } from '../document/transformation.js';
+import type { WriterOptions } from '../formats/delimited/row-writer.js';
 import type { FileSystem } from '../io/file-system/file-system.js';
 import { isFieldKept } from '../planner/field-use.js';
 import type { Variables } from '../project/variables.js';
@@ -17,6 +18,7 @@ import { inputPaths, type InputPath } from './input-paths.js';
 import type { StepCopy, StepHost } from './step-copy.js';
 import { takeChunkResult } from './threads/chunk-results.js';
 import { sendingChunks } from './threads/chunk-sender.js';
+import { nextLinesOf } from './threads/field-needs.js';
 
 /** A step copy as its own code sees it. The interface `Step` describes the members. */
 export class StepHandle implements Step {
@@ -92,6 +94,10 @@ export class StepHandle implements Step {
 
   get isFull(): boolean {
     return this.main.size >= this.batchRows;
+  }
+
+  get nextLines(): WriterOptions | undefined {
+    return nextLinesOf(this.#step);
   }
 
   stream(stepName: string): InputStream {

@@ -1,5 +1,6 @@
 import type { Schema, SettingsOf } from '../document/settings.js';
 import type { StepNode, TransformationDefinition } from '../document/transformation.js';
+import type { WriterOptions } from '../formats/delimited/row-writer.js';
 import type { FileSystem } from '../io/file-system/file-system.js';
 import type { Variables } from '../project/variables.js';
 import type { Workspace } from '../project/workspace.js';
@@ -207,6 +208,8 @@ export interface SinkStep<S extends Schema, Started, Plan, Encoded> extends Decl
   encoder?(context: PureContext<SettingsOf<S>, Plan>): (rows: Row[]) => Encoded;
   /** Each format in which it writes an input field, if it does nothing else with it and can take a `SourceText` for its value. */
   formatsOf?(settings: SettingsOf<S>, input: Layout, column: Column): Field[] | undefined;
+  /** The lines that it makes of its rows, if it does nothing else with them and can take a `WrittenLine` for each. */
+  linesOf?(settings: SettingsOf<S>): WriterOptions | undefined;
   create(context: StepContext<SettingsOf<S>, Started> & { plan: Plan }): MaybePromise<Processor | Writer<Encoded>>;
 }
 
@@ -238,7 +241,7 @@ export type StepDefinition = Declaration<Schema, unknown> & {
 } & Partial<
     Omit<TransformStep<Schema, unknown, unknown>, 'kind' | 'create'> &
       Omit<AggregateStep<Schema, unknown, unknown, unknown, unknown>, 'kind'> &
-      Pick<SinkStep<Schema, unknown, unknown, unknown>, 'formatsOf'>
+      Pick<SinkStep<Schema, unknown, unknown, unknown>, 'formatsOf' | 'linesOf'>
   >;
 
 /** Declares a step, and infers the type of its settings from their schema. */

@@ -1,6 +1,7 @@
 import type { Database } from '../database/database.js';
 import type { ConnectionDefinition } from '../document/connection.js';
 import type { StepNode, TransformationDefinition } from '../document/transformation.js';
+import type { WriterOptions } from '../formats/delimited/row-writer.js';
 import type { FileSystem } from '../io/file-system/file-system.js';
 import type { Variables } from '../project/variables.js';
 import type { Layout } from '../values/layout.js';
@@ -88,6 +89,8 @@ interface StepOutput {
   readonly batchRows: number;
   /** Whether a full batch has been put. A step that makes many rows of few then calls `flush`. */
   readonly isFull: boolean;
+  /** If all its rows only become the lines of one writer, and nothing else sees them, how those are written. */
+  readonly nextLines: WriterOptions | undefined;
   leadsTo(stepName: string): boolean;
   /** Tells the next steps the output layout, or tells one of them its own. Later calls are ignored. */
   announce(layout: Layout, target?: string): void;

@@ -14,7 +14,7 @@ export interface Cell {
   copy?: (text: SourceText, out: ByteWriter) => void;
 }
 
-type LineWriter = (row: Row, out: ByteWriter) => void;
+export type LineWriter = (row: Row, out: ByteWriter) => void;
 
 /** Compiles the writing of one row as a line. */
 export function lineWriter(cells: readonly Cell[], separator: string, lineEnd: string): LineWriter {

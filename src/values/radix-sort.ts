@@ -1,4 +1,6 @@
 const counts = new Int32Array(256);
+/** Up to this many numbers are sorted by insertion. */
+const INSERTION_SORT_LIMIT = 40;
 
 /** Sorts row indexes (`places`) by a 32-bit number for each, a byte at a time. That is several times quicker than a native sort. */
 export class PlaceSorter {
@@ -16,6 +18,7 @@ export class PlaceSorter {
   /** Sorts a range of both arrays. Equal numbers keep their order. */
   sort(start: number, end: number): void {
     const { numbers, places } = this;
+    if (end - start <= INSERTION_SORT_LIMIT) return insertionSort(numbers, places, start, end);
     let differing = 0;
     let isInOrder = true;
     for (let i = start + 1; i < end; i++) {
@@ -34,6 +37,20 @@ export class PlaceSorter {
       numbers[i] = this.#spareNumbers[i];
       places[i] = this.#sparePlaces[i];
     }
+  }
+}
+
+function insertionSort(numbers: Int32Array, places: Int32Array, start: number, end: number): void {
+  for (let i = start + 1; i < end; i++) {
+    const number = numbers[i];
+    const place = places[i];
+    let to = i;
+    for (; to > start && numbers[to - 1] > number; to--) {
+      numbers[to] = numbers[to - 1];
+      places[to] = places[to - 1];
+    }
+    numbers[to] = number;
+    places[to] = place;
   }
 }
 

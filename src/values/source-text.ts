@@ -55,3 +55,6 @@ export class SourceText {
     return utf8Text(this.source.bytes, this.start, this.end);
   }
 }
+
+/** The one value of a row that stands for a whole row, as the line that its writer would make of it. */
+export class WrittenLine extends SourceText {}

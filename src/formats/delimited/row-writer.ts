@@ -5,13 +5,13 @@ import { field as newField, materialized, type Field } from '../../values/field.
 import { formatter, valueWriter, type ValueWriter } from '../../values/format.js';
 import { nativeFormatter } from '../../values/java-text.js';
 import type { Layout } from '../../values/layout.js';
-import { lineWriter, type Cell } from '../../values/line-writer.js';
+import { lineWriter, type Cell, type LineWriter } from '../../values/line-writer.js';
 import { localeNamed } from '../../values/locale.js';
 import { namesOf } from '../../values/names.js';
 import { platform } from '../../values/platform.js';
-import type { SourceText } from '../../values/source-text.js';
+import { WrittenLine, type SourceText } from '../../values/source-text.js';
 import { escapeRegExp, fitted, trim } from '../../values/text.js';
-import { isDateType, isNumericType, type Row, type Value } from '../../values/value.js';
+import { isDateType, isNumericType, type Value } from '../../values/value.js';
 import type { Delimiters } from './record-scanner.js';
 
 const LINE_ENDS = { UNIX: '\n', DOS: '\r\n', CR: '\r', None: '' };
@@ -24,7 +24,7 @@ interface WrittenColumn extends Pick<
   nullText: string;
 }
 
-interface WriterOptions extends Delimiters {
+export interface WriterOptions extends Delimiters {
   /** If there are none, all fields are written in their own formats. */
   columns: readonly WrittenColumn[];
   lineEnd: keyof typeof LINE_ENDS;
@@ -204,8 +204,10 @@ function cellsOf(options: WriterOptions, input: Layout): FormattedCell[] {
 }
 
 /** Compiles the writing of a row as one line of delimited or fixed-width text. */
-export const rowWriter = (options: WriterOptions, input: Layout): ((row: Row, out: ByteWriter) => void) =>
-  lineWriter(cellsOf(options, input), options.separator, LINE_ENDS[options.lineEnd]);
+export function rowWriter(options: WriterOptions, input: Layout): LineWriter {
+  const write = lineWriter(cellsOf(options, input), options.separator, LINE_ENDS[options.lineEnd]);
+  return (row, out) => (row[0] instanceof WrittenLine ? row[0].writeTo(out) : write(row, out));
+}
 
 /** Each format in which `rowWriter` writes an input field, if it can always take a `SourceText` for it. */
 export function copiedFormats(options: WriterOptions, input: Layout, index: number): Field[] | undefined {

@@ -40,13 +40,13 @@ export class RecordWriter extends ByteWriter {
   }
 
   /** Adds a record with the key of `keyed`, and with `row` if one is given. */
-  record(writeKey: KeyWriter, keyed: Row, row?: Row): void {
+  record(writeKey: KeyWriter, keyed: Row, row?: Row, store = writeRow): void {
     const start = this.length >> 2;
     this.reserve(4 * KEY_START);
     this.length += 4 * KEY_START;
     writeKey(keyed, this);
     const keyEnd = this.#endWord();
-    if (row) writeRow(row, this);
+    if (row) store(row, this);
     const end = this.#endWord();
     const { words, view } = this;
     words[start] = end - start;
@@ -100,13 +100,4 @@ export function hashKey(words: Int32Array, at: number): number {
 export function seekRow(reader: RowReader, words: Int32Array, at: number): RowReader {
   reader.at = 4 * (at + KEY_START + words[at + 1]);
   return reader;
-}
-
-/** The rows in a chunk of whole records. */
-export function rowsOfRecords(bytes: Uint8Array): Row[] {
-  const words = wordsOf(bytes);
-  const reader = new RowReader(bytes, { slicesText: true });
-  const rows: Row[] = [];
-  for (let at = 0; at < words.length; at += words[at]) rows.push(seekRow(reader, words, at).row());
-  return rows;
 }

@@ -1,7 +1,8 @@
 import { asBuffer, type ByteWriter } from '../../values/byte-writer.js';
 import { Decimal } from '../../values/decimal.js';
+import type { LineWriter } from '../../values/line-writer.js';
 import { latin1Text, utf16Text } from '../../values/short-text.js';
-import { copyOf, SourceText, type ViewedBytes } from '../../values/source-text.js';
+import { copyOf, SourceText, WrittenLine, type ViewedBytes } from '../../values/source-text.js';
 import { codeAt } from '../../values/text.js';
 import type { Row, Value } from '../../values/value.js';
 
@@ -19,6 +20,7 @@ const enum Tag {
   BigInt,
   Bytes,
   SourceText,
+  WrittenLine,
 }
 
 /** A first byte of this value or more is not a tag, but a small whole number. */
@@ -57,7 +59,7 @@ function writeText(text: string, out: ByteWriter): void {
 }
 
 function writeSourceText(text: SourceText, out: ByteWriter): void {
-  out.byte(Tag.SourceText);
+  out.byte(text instanceof WrittenLine ? Tag.WrittenLine : Tag.SourceText);
   writeNumber(text.end - text.start, out);
   text.writeTo(out);
 }
@@ -85,6 +87,22 @@ export function writeValue(value: Value | SourceText, out: ByteWriter): void {
 export function writeRow(row: Row, out: ByteWriter): void {
   writeNumber(row.length, out);
   for (let i = 0; i < row.length; i++) writeValue(row[i], out);
+}
+
+/** Stores a row as its `WrittenLine`. A row that cannot be written is stored as it is, to fail at its writer. */
+export function lineStorer(writeLine: LineWriter): typeof writeRow {
+  const head = Uint8Array.of(SMALL_ZERO + 1, Tag.WrittenLine, Tag.Int32, 0, 0, 0, 0);
+  return (row, out) => {
+    const start = out.length;
+    out.append(head);
+    try {
+      writeLine(row, out);
+      out.view.setInt32(start + head.length - 4, out.length - start - head.length, true);
+    } catch {
+      out.length = start;
+      writeRow(row, out);
+    }
+  };
 }
 
 /** Reads back what `writeRow` and `writeValue` wrote. */
@@ -139,16 +157,21 @@ export class RowReader {
       case Tag.Bytes:
         return Buffer.from(bytes.subarray(this.#skip(this.#count()), this.at));
       case Tag.SourceText:
-        // No step looks at it, so for them it may pass as a value.
-        return this.#sourceText(this.#skip(this.#count())) as unknown as Value;
+        return this.#copiedText(SourceText);
+      case Tag.WrittenLine:
+        return this.#copiedText(WrittenLine);
       default:
         return tag === Tag.Null ? null : tag === Tag.True;
     }
   }
 
-  #sourceText(start: number): SourceText {
-    if (!this.#slicesText) return new SourceText(copyOf(this.#bytes.subarray(start, this.at)), 0, this.at - start);
-    return new SourceText((this.#source ??= copyOf(this.#bytes)), start, this.at);
+  /** No step looks at such a text, so it may pass for a value. */
+  #copiedText(Kind: typeof SourceText): Value {
+    const start = this.#skip(this.#count());
+    const text = this.#slicesText
+      ? new Kind((this.#source ??= copyOf(this.#bytes)), start, this.at)
+      : new Kind(copyOf(this.#bytes.subarray(start, this.at)), 0, this.at - start);
+    return text as unknown as Value;
   }
 
   #count(): number {

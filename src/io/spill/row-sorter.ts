@@ -1,31 +1,36 @@
 import { rowComparator } from '../../values/compare-rows.js';
 import type { Comparator } from '../../values/compare.js';
 import type { Column } from '../../values/layout.js';
+import type { LineWriter } from '../../values/line-writer.js';
 import type { Row } from '../../values/value.js';
 import { tuning } from '../tuning.js';
 import type { Storage } from './budget.js';
 import { RecordSorter } from './record-sorter.js';
-import { keyOf, RecordWriter, rowsOfRecords } from './records.js';
+import { keyOf, RecordWriter } from './records.js';
+import { lineStorer } from './row-codec.js';
+import { byKey, byRow, rowsInOrder, type RecordOrder } from './sort-records.js';
 
 /** A collator gives no bytes to sort by, so rows with such a key are compared as rows. */
 const isCollated = (keys: readonly Column[]): boolean =>
   keys.some(({ field }) => field.type === 'String' && field.collation >= 0);
 
-/** Turns rows into the records that a `recordSorter` with the same keys takes. */
-export function sortEncoder(keys: readonly Column[]): (rows: readonly Row[]) => Uint8Array {
+export const orderOf = (keys: readonly Column[], unique: boolean): RecordOrder =>
+  isCollated(keys) ? byRow(rowComparator(keys), unique) : byKey(unique);
+
+/** Turns rows into records for the order of the same keys. With `writeLine`, it may store their lines in their place. */
+export function sortEncoder(keys: readonly Column[], writeLine?: LineWriter): (rows: readonly Row[]) => Uint8Array {
   const writeKey = keyOf(isCollated(keys) ? [] : keys);
+  const store = writeLine && !isCollated(keys) ? lineStorer(writeLine) : undefined;
   const out = new RecordWriter(1024);
   return (rows) => {
-    for (let i = 0; i < rows.length; i++) out.record(writeKey, rows[i], rows[i]);
+    for (let i = 0; i < rows.length; i++) out.record(writeKey, rows[i], rows[i], store);
     return out.take();
   };
 }
 
-export const recordSorter = (storage: Storage, keys: readonly Column[], unique = false): RecordSorter =>
-  new RecordSorter(storage, { unique, compareRows: isCollated(keys) ? rowComparator(keys) : undefined });
-
 /** A stable sort of any number of rows, by columns that are not lazy. Up to one batch is sorted without being encoded. */
 export class RowSorter {
+  readonly #order: RecordOrder;
   readonly #records: RecordSorter;
   readonly #encode: (rows: readonly Row[]) => Uint8Array;
   readonly #compare: Comparator<Row>;
@@ -38,7 +43,8 @@ export class RowSorter {
     keys: readonly Column[],
     private readonly unique = false,
   ) {
-    this.#records = recordSorter(storage, keys, unique);
+    this.#order = orderOf(keys, unique);
+    this.#records = new RecordSorter(storage, this.#order);
     this.#encode = sortEncoder(keys);
     this.#compare = rowComparator(keys);
   }
@@ -55,7 +61,7 @@ export class RowSorter {
     if (this.#hasRecords) {
       this.#hasRecords = false;
       this.#records.add(this.#encode(rows));
-      for (const chunk of this.#records.drain()) yield* rowsOfRecords(chunk);
+      for (const piece of this.#records.drain()) yield* rowsInOrder(piece, this.#order);
     } else {
       rows.sort(this.#compare);
       yield* this.unique ? rows.filter((row, i) => !i || this.#compare(rows[i - 1], row)) : rows;

@@ -1,10 +1,19 @@
 import type { Comparator } from '../../values/compare.js';
 import { PlaceSorter } from '../../values/radix-sort.js';
 import type { Row } from '../../values/value.js';
-import { compareKeys, KEY_START, readerOf, seekRow } from './records.js';
+import { compareKeys, KEY_START, readerOf, seekRow, wordsOf } from './records.js';
+import { RowReader } from './row-codec.js';
 
 /** Up to this many records are sorted by insertion. */
-const INSERTION_SORT_LIMIT = 12;
+const INSERTION_SORT_LIMIT = 4;
+
+export interface RecordOrder {
+  compare: (a: Int32Array, aAt: number, b: Int32Array, bAt: number) => number;
+  /** Gives the places of the records, in order. Equal ones keep theirs. */
+  sort: (words: Int32Array) => Int32Array;
+  /** Keeps only the first of equal records. */
+  unique: boolean;
+}
 
 function placesOf(words: Int32Array): Int32Array {
   let count = 0;
@@ -23,8 +32,8 @@ function insertionSort(words: Int32Array, places: Int32Array, start: number, end
   }
 }
 
-/** The places of the records in the order of their keys. It is a stable radix sort, by one word of the key at a time. */
-export function sortByKey(words: Int32Array): Int32Array {
+/** A radix sort, by one word of the key at a time. */
+function sortByKey(words: Int32Array): Int32Array {
   const places = placesOf(words);
   const numbers = new Int32Array(places.length);
   const sorter = new PlaceSorter(places, numbers);
@@ -43,10 +52,32 @@ export function sortByKey(words: Int32Array): Int32Array {
   return places;
 }
 
-/** Like `sortByKey`, for an order that keys cannot express. */
-export function sortByRow(words: Int32Array, compare: Comparator<Row>): Int32Array {
-  const reader = readerOf(words);
-  const placed = Array.from(placesOf(words), (place) => ({ place, row: seekRow(reader, words, place).row() }));
-  placed.sort((a, b) => compare(a.row, b.row));
-  return Int32Array.from(placed, ({ place }) => place);
+export const byKey = (unique: boolean): RecordOrder => ({ compare: compareKeys, sort: sortByKey, unique });
+
+/** For an order that keys cannot express. */
+export function byRow(compare: Comparator<Row>, unique: boolean): RecordOrder {
+  const rowAt = (words: Int32Array, at: number): Row => seekRow(readerOf(words), words, at).row();
+  function sort(words: Int32Array): Int32Array {
+    const reader = readerOf(words);
+    const placed = Array.from(placesOf(words), (place) => ({ place, row: seekRow(reader, words, place).row() }));
+    placed.sort((a, b) => compare(a.row, b.row));
+    return Int32Array.from(placed, ({ place }) => place);
+  }
+  return { compare: (a, aAt, b, bAt) => compare(rowAt(a, aAt), rowAt(b, bAt)), sort, unique };
+}
+
+/** The places of the records that an order keeps, in that order. */
+export function sortedPlaces(words: Int32Array, { sort, compare, unique }: RecordOrder): Int32Array {
+  const places = sort(words);
+  return unique ? places.filter((place, i) => !i || compare(words, places[i - 1], words, place) !== 0) : places;
+}
+
+/** The rows of some whole records, sorted. */
+export function rowsInOrder(bytes: Uint8Array, order: RecordOrder): Row[] {
+  const words = wordsOf(bytes);
+  const places = sortedPlaces(words, order);
+  const reader = new RowReader(bytes, { slicesText: true });
+  const rows: Row[] = [];
+  for (let i = 0; i < places.length; i++) rows[i] = seekRow(reader, words, places[i]).row();
+  return rows;
 }

@@ -1,4 +1,5 @@
-// What the later steps need of a reader's fields.
+// What the later steps need of a step's fields.
+import type { WriterOptions } from '../../formats/delimited/row-writer.js';
 import { isFieldNeeded, type Crossing, type Surroundings } from '../../planner/field-use.js';
 import type { PlannedStep } from '../../planner/planned-step.js';
 import { isSameOrNumbered } from '../../sdk/field-flow.js';
@@ -59,4 +60,13 @@ export function writtenFormats(step: StepCopy): (Field | undefined)[] {
     });
     return !isNeeded && new Set(formats.map(formatKey)).size === 1 ? formats[0] : undefined;
   });
+}
+
+/** The lines that a step's rows become, if they go to one writer alone and no further. */
+export function nextLinesOf(step: StepCopy): WriterOptions | undefined {
+  const { routes } = step.output;
+  if (step.isWatched || routes.length !== 1 || routes[0].partitioning || routes[0].hops.length !== 1) return undefined;
+  const { type, facts, inputHops, output, isWatched } = routes[0].hops[0].to;
+  const isSoleUse = inputHops.length === 1 && !output.routes.length && !isWatched;
+  return isSoleUse ? type.linesOf?.(facts.settings) : undefined;
 }

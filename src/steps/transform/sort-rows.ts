@@ -1,6 +1,9 @@
-import { rowsOfRecords } from '../../io/spill/records.js';
-import { recordSorter, RowSorter, sortEncoder } from '../../io/spill/row-sorter.js';
+import { rowWriter } from '../../formats/delimited/row-writer.js';
+import { RecordSorter } from '../../io/spill/record-sorter.js';
+import { orderOf, RowSorter, sortEncoder } from '../../io/spill/row-sorter.js';
+import { rowsInOrder } from '../../io/spill/sort-records.js';
 import { defineStep, fieldName, flag, fromSettings, integer, list, type SettingsOf } from '../../sdk/index.js';
+import { attempt } from '../../values/errors.js';
 import { materialized } from '../../values/field.js';
 import type { Layout } from '../../values/layout.js';
 import type { Row } from '../../values/value.js';
@@ -77,25 +80,28 @@ export default defineStep({
   keepsLazy: true,
   waitsFor: ({ keys }) => (keys.some((key) => key.isPresorted) ? [] : 'input'),
   layout: ({ settings, input }) => settings.keys.reduce(withSortOrder, input),
-  encoder({ settings, input, output }) {
+  // A line is quicker to store and to fetch than its row, so rows that are only written are written first.
+  prepare: ({ step }) => step.nextLines,
+  encoder({ settings, input, output, plan: lines }) {
     const materializeKeys = keyMaterializer(input, settings.keys);
-    const encode = sortEncoder(columnsNamed(output, settings.keys));
+    const encode = sortEncoder(columnsNamed(output, settings.keys), lines && attempt(() => rowWriter(lines, output)));
     return (rows) => {
       for (let i = 0; i < rows.length; i++) materializeKeys(rows[i]);
       return encode(rows);
     };
   },
-  decoder:
-    ({ step }) =>
-    (chunk) => {
-      for (const row of rowsOfRecords(chunk)) step.put(row);
-    },
+  decoder({ settings, output, step }) {
+    const order = orderOf(columnsNamed(output, settings.keys), settings.unique);
+    return (piece) => {
+      for (const row of rowsInOrder(piece, order)) step.put(row);
+    };
+  },
   create({ settings, input, output, step }) {
     const storage = storageOf(step, settings.folder);
     const keys = columnsNamed(output, settings.keys);
     const presorted = settings.keys.filter((key) => key.isPresorted);
     if (!presorted.length) {
-      const sorter = recordSorter(storage, keys, settings.unique);
+      const sorter = new RecordSorter(storage, orderOf(keys, settings.unique));
       return {
         write: (records: Uint8Array) => sorter.add(records),
         end: () => step.sendChunks(sorter.drain(), undefined),

@@ -11,6 +11,9 @@ import { numberCode } from './numbers.js';
 import { textCode } from './texts.js';
 import { MARGIN, type Naming, type ValueCode } from './value-code.js';
 
+/** V8 takes some milliseconds to optimise each case, so the columns of a wider record share theirs. */
+const MOST_UNSHARED_COLUMNS = 16;
+
 export interface EverydayColumn {
   /** What its texts are read as. Without it, none of them is an everyday one. */
   field: Field | undefined;
@@ -33,7 +36,11 @@ class ColumnCodes {
   readonly named: unknown[] = [];
   readonly #dates: DateCodes;
 
-  constructor(private readonly scanner: RecordScanner) {
+  /** With `isShared`, columns of the same form get the same code. Otherwise each case falls through to the next. */
+  constructor(
+    private readonly scanner: RecordScanner,
+    private readonly isShared: boolean,
+  ) {
     this.#dates = new DateCodes(scanner.delimiters.separator, this.name);
   }
 
@@ -48,16 +55,17 @@ class ColumnCodes {
     if (!code) return 'break;';
     const { separatorByte, minColumns } = this.scanner;
     const endsRecord = index + 1 >= minColumns ? '(next === 10 || next === 13)' : 'false';
+    const place = this.isShared ? 'places[index]' : column.place;
     const copied = `${code.isAsWritten} ? new ${this.name(SourceText)}(chunk, start, end) : `;
     return `
       ${this.#enclosed(code.scan)}
       const next = bytes[after];
       if ((next !== ${separatorByte} && !${endsRecord})${column.emptyIsNull ? '' : ' || end === start'}) break;
-      ${column.place < 0 ? '' : `if (end > start) row[places[index]] = ${column.written ? copied : ''}${code.value};`}
+      ${column.place < 0 ? '' : `if (end > start) row[${place}] = ${column.written ? copied : ''}${code.value};`}
       at = (after + 1) | 0;
-      if (next === ${separatorByte}) continue;
-      hasEnded = true;
-      break;`;
+      hasEnded = next !== ${separatorByte};
+      if (hasEnded) break;
+      ${this.isShared ? 'continue;' : `index = ${index + 1}; if (at >= last) break;`}`;
   }
 
   /** Scans a value within its enclosures, if it has them, and sets `after` to the place behind those. */
@@ -90,11 +98,11 @@ class ColumnCodes {
   }
 }
 
-/** Columns of the same form share their code, since V8 takes some milliseconds to optimise each case. */
 export function everydayReader(columns: EverydayColumn[], scanner: RecordScanner): EverydayReader {
-  const columnCodes = new ColumnCodes(scanner);
+  const isShared = columns.length > MOST_UNSHARED_COLUMNS;
+  const columnCodes = new ColumnCodes(scanner, isShared);
   const codes = columns.map((column, index) => columnCodes.of(column, index));
-  const cases = [...new Set(codes)];
+  const cases = isShared ? [...new Set(codes)] : codes;
   const caseNumbers = columnCodes.name(Int32Array.from(codes, (code) => cases.indexOf(code)));
   const places = columnCodes.name(Int32Array.from(columns, ({ place }) => place));
   return unrolled(
@@ -103,7 +111,7 @@ export function everydayReader(columns: EverydayColumn[], scanner: RecordScanner
       const places = ${places}, { chunk } = scanner, { bytes, view } = chunk, last = (bytes.length - ${MARGIN}) | 0;
       let at = scanner.at | 0, hasEnded = false;
       for (; index < ${columns.length} && at < last; index++) {
-        switch (${caseNumbers}[index]) { ${cases.map((code, i) => `case ${i}: { ${code} }`).join('\n')} }
+        switch (${isShared ? `${caseNumbers}[index]` : 'index'}) { ${cases.map((code, i) => `case ${i}: { ${code} }`).join('\n')} }
         break;
       }
       scanner.at = hasEnded ? at - 1 : at;

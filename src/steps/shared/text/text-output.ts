@@ -192,6 +192,8 @@ export const textOutput = {
     const namesFile = sameName(field.name, settings.nameField ?? '');
     return namesFile ? undefined : attempt(() => copiedFormats(settings, input, index));
   },
+  linesOf: (settings: OutputSettings): OutputSettings | undefined =>
+    settings.nameField === undefined ? settings : undefined,
   create(context: Context): Processor | Writer<Uint8Array> {
     const { settings, input, started: output, step } = context;
     const { nameField, splitEvery } = settings;
