@@ -1,6 +1,7 @@
 import { converter } from './convert.js';
 import { field, materialized, type Field } from './field.js';
 import { sameName } from './names.js';
+import { SourceText } from './source-text.js';
 import { rowMaker } from './unroll.js';
 import { ValueError, type Row, type Value, type ValueOfType, type ValueType } from './value.js';
 
@@ -17,7 +18,7 @@ export class Column {
     const { lazy } = this.field;
     if (!lazy) return (row) => row[index];
     const convert = converter(lazy, materialized(this.field));
-    return (row) => convert(row[index]);
+    return (row) => (row[index] instanceof SourceText ? row[index] : convert(row[index]));
   }
 
   /** Reads the column as a given type, as Kettle's getString, getInteger and the like do. */

@@ -56,6 +56,24 @@ function scientific({ digits, point }: Digits, mask: NumberMask): string {
   return `${mantissa}E${exponent < 0 ? '-' : ''}${String(Math.abs(exponent)).padStart(mask.exponentDigits, '0')}`;
 }
 
+/** The first 26 bits of a double. The products of such halves are exact. */
+function highHalf(value: number): number {
+  const spread = value * (2 ** 27 + 1);
+  return spread - (spread - value);
+}
+
+/** The whole number that is nearest to the exact product of two doubles, or the even one of two. */
+function roundedProduct(a: number, b: number): number {
+  const product = a * b;
+  const below = Math.floor(product);
+  if (product - below !== 0.5) return Math.round(product);
+  // Dekker's method gives what the product lost when it was rounded to a double.
+  const aHigh = highHalf(a);
+  const bHigh = highHalf(b);
+  const lost = aHigh * bHigh - product + aHigh * (b - bHigh) + (a - aHigh) * bHigh + (a - aHigh) * (b - bHigh);
+  return lost > 0 || (lost === 0 && below % 2 === 1) ? below + 1 : below;
+}
+
 /** Writes numbers by a mask. Common values go straight to bytes, and the rest go through the functions above. */
 export interface NumberWriter {
   long: (value: Long, out: ByteWriter) => void;
@@ -94,9 +112,8 @@ export function numberWriter(mask: NumberMask): NumberWriter {
         while (scale > 0 && size * POWERS_OF_TEN[scale] >= 1e15) scale--;
       }
       const scaled = size * POWERS_OF_TEN[scale];
-      const units = Math.round(scaled);
-      const isCertain =
-        scale === maxDecimals ? Math.abs(scaled - units) < 0.5 - scaled * 4e-16 : units / POWERS_OF_TEN[scale] === size;
+      const units = roundedProduct(size, POWERS_OF_TEN[scale]);
+      const isCertain = scale === maxDecimals || units / POWERS_OF_TEN[scale] === size;
       if (isPlain && isCertain && scaled < 1e15) writeScaled(value < 0 || Object.is(value, -0), units, scale, out);
       else out.text(formatDouble(value, mask));
     },

@@ -14,8 +14,8 @@ export interface ReadField {
   field: Field;
   /** Gives its value once the scanner has scanned it, or has found that the record ends before it. */
   read: () => Value;
-  /** Whether `read` gives null for an empty text. */
-  emptyIsNull: boolean;
+  /** What `read` gives for an empty text, unless it throws. */
+  empty: Value | undefined;
   /** Whether `read` must see even an everyday value. */
   isSpecial?: boolean;
   /** Whether it may be left null. It is still parsed, because a bad value must be an error. */
@@ -27,9 +27,9 @@ export interface ReadField {
 const isSkipped = ({ field, isUnneeded }: ReadField): boolean => isUnneeded && (field.type === 'String' || field.lazy !== undefined);
 
 function everydayColumn(read: ReadField | undefined): EverydayColumn {
-  if (!read) return { field: newField('', 'String'), place: -1, emptyIsNull: true };
-  const { field, place, emptyIsNull, isSpecial, isUnneeded, written } = read;
-  return { field: isSpecial ? undefined : field, place: isUnneeded ? -1 : place, emptyIsNull, written };
+  if (!read) return { field: newField('', 'String'), place: -1, empty: null };
+  const { field, place, empty, isSpecial, isUnneeded, written } = read;
+  return { field: isSpecial ? undefined : field, place: isUnneeded ? -1 : place, empty, written };
 }
 
 function readInto(row: Row, field: ReadField | undefined): void {

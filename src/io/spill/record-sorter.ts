@@ -45,7 +45,7 @@ export class RecordSorter {
     const places = sortedPlaces(words, this.order);
     const run: Block[] = [];
     for (let i = 0; i < places.length;) {
-      while (i < places.length && this.#block.length < this.#blockBytes) this.#block.copy(words, places[i++]);
+      i = this.#block.gather(words, places, i, this.#blockBytes);
       run.push(keepBlock(this.#block, this.#claim));
     }
     this.#runs.push(run);

@@ -62,10 +62,18 @@ export class RecordWriter extends ByteWriter {
     return this.words;
   }
 
-  copy(source: Int32Array, at: number): void {
-    this.reserve(4 * source[at]);
-    copyRecord(source, at, this.words, this.length >> 2);
-    this.length += 4 * source[at];
+  /** Adds the records at some places, from one of those on, until it has a number of bytes. Gives the index of the next place. */
+  gather(source: Int32Array, places: Int32Array, from: number, bytes: number): number {
+    // This loop is short, so the waits for the records' memory overlap.
+    let end = from;
+    let size = 0;
+    while (end < places.length && 4 * size < bytes) size += source[places[end++]];
+
+    this.reserve(4 * size);
+    const { words } = this;
+    for (let i = from, to = this.length >> 2; i < end; to += source[places[i++]]) copyRecord(source, places[i], words, to);
+    this.length += 4 * size;
+    return end;
   }
 
   #endWord(): number {

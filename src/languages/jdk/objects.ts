@@ -123,6 +123,7 @@ export function textOf(value: unknown): string {
 }
 
 export function equal(a: unknown, b: unknown): boolean {
+  if (typeof a === 'string' && typeof b === 'string') return a === b;
   if (typeof b === 'object' && b instanceof StoredValue) return equal(a, b.plain);
   if (typeof a !== 'object' || a === null || a === b) return Object.is(a, b);
   if (a instanceof Box) return b instanceof Box && a.kind === b.kind && a.value === b.value;

@@ -4,7 +4,7 @@ import { attempt } from '../../../values/errors.js';
 import type { Field } from '../../../values/field.js';
 import { SourceText } from '../../../values/source-text.js';
 import { unrolled } from '../../../values/unroll.js';
-import { isDateType, isNumericType, type Row } from '../../../values/value.js';
+import { isDateType, isNumericType, type Row, type Value } from '../../../values/value.js';
 import type { RecordScanner } from '../record-scanner.js';
 import { DateCodes } from './dates.js';
 import { numberCode } from './numbers.js';
@@ -19,8 +19,8 @@ export interface EverydayColumn {
   field: Field | undefined;
   /** Its place in a row, or -1 if its value is not kept. */
   place: number;
-  /** Whether an empty text is null. */
-  emptyIsNull: boolean;
+  /** The value of an empty text. With any but null and '', such a text is not an everyday one. */
+  empty: Value | undefined;
   /** If only writers take the value, their format. A text that is in it already becomes a `SourceText`. */
   written?: Field;
 }
@@ -55,17 +55,21 @@ class ColumnCodes {
     if (!code) return 'break;';
     const { separatorByte, minColumns } = this.scanner;
     const endsRecord = index + 1 >= minColumns ? '(next === 10 || next === 13)' : 'false';
-    const place = this.isShared ? 'places[index]' : column.place;
-    const copied = `${code.isAsWritten} ? new ${this.name(SourceText)}(chunk, start, end) : `;
     return `
       ${this.#enclosed(code.scan)}
       const next = bytes[after];
-      if ((next !== ${separatorByte} && !${endsRecord})${column.emptyIsNull ? '' : ' || end === start'}) break;
-      ${column.place < 0 ? '' : `if (end > start) row[${place}] = ${column.written ? copied : ''}${code.value};`}
+      if ((next !== ${separatorByte} && !${endsRecord})${column.empty === null || column.empty === '' ? '' : ' || end === start'}) break;
+      ${column.place < 0 ? '' : this.#store(column, code)}
       at = (after + 1) | 0;
       hasEnded = next !== ${separatorByte};
       if (hasEnded) break;
       ${this.isShared ? 'continue;' : `index = ${index + 1}; if (at >= last) break;`}`;
+  }
+
+  #store({ place, empty, written }: EverydayColumn, { value, isAsWritten }: ValueCode): string {
+    const cell = `row[${this.isShared ? 'places[index]' : place}]`;
+    const copied = written ? `${isAsWritten} ? new ${this.name(SourceText)}(chunk, start, end) : ` : '';
+    return `if (end > start) ${cell} = ${copied}${value}; ${empty === '' ? `else ${cell} = '';` : ''}`;
   }
 
   /** Scans a value within its enclosures, if it has them, and sets `after` to the place behind those. */

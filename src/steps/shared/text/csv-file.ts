@@ -211,7 +211,7 @@ export function csvDecoder(context: DecoderContext<CsvSettings, CsvSource>): Dec
       place,
       field: output.fields[place],
       read: scanner.reader(column, each, empty),
-      emptyIsNull: empty === null,
+      empty,
       isUnneeded: unneeded[place],
       written: writtenAs[place],
     };

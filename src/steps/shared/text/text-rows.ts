@@ -148,7 +148,7 @@ export function textDecoder(context: DecoderContext<InputSettings, ChunkSource>)
       place,
       field,
       read,
-      emptyIsNull: attempt(() => readText('')) === null,
+      empty: attempt(() => readText('')),
       isSpecial: cell.nullIf !== '',
       isUnneeded: unneeded[place],
       written: writtenAs[place],
