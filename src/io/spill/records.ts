@@ -84,7 +84,16 @@ export class RecordWriter extends ByteWriter {
 }
 
 export function copyRecord(source: Int32Array, from: number, target: Int32Array, to: number): void {
-  for (let i = 0, size = source[from]; i < size; i++) target[to + i] = source[from + i];
+  const size = source[from];
+  let i = 0;
+  // V8 checks both arrays anew on each turn of a loop, so a turn copies four words.
+  for (; i + 3 < size; i += 4) {
+    target[to + i] = source[from + i];
+    target[to + i + 1] = source[from + i + 1];
+    target[to + i + 2] = source[from + i + 2];
+    target[to + i + 3] = source[from + i + 3];
+  }
+  for (; i < size; i++) target[to + i] = source[from + i];
 }
 
 /** No key is a prefix of another, so two keys that agree for the length of the first are equal. */

@@ -8,9 +8,9 @@ import { segmentRunner, type SegmentRunner } from './segment-runner.js';
 import type { ChunkResult, ChunkTask, Segment } from './segment.js';
 import { SegmentWorker } from './worker-pool.js';
 
-/** So many chunks keep a worker busy while the main thread does one of its own. */
-const CHUNKS_PER_WORKER = 6;
-const LEAST_PENDING = 24;
+/** So many chunks keep a worker busy while the main thread does one of its own, or sorts a run. */
+const CHUNKS_PER_WORKER = 12;
+const LEAST_PENDING = 32;
 /** If the main thread went through all the finished chunks at once, the workers would run out of new ones. */
 const HANDED_ON_AT_A_TIME = 2;
 const BUSY_TIMES_BEFORE_MORE = 16;
