@@ -4,7 +4,7 @@ import { RecordWriter, wordsOf } from './records.js';
 import type { RecordOrder } from './sort-records.js';
 
 /** With fewer records from each run, a round would be spent on finding its bound. */
-const LEAST_RECORDS_AHEAD = 16;
+const LEAST_RECORDS_AHEAD = 8;
 
 /** Reads the records of one sorted run in order. */
 class RunCursor {

@@ -6,14 +6,14 @@ import { RecordWriter } from './records.js';
 import { sortedPlaces, type RecordOrder } from './sort-records.js';
 
 /** A larger run would not fit the processor's cache, and the other threads would run out of work while it is sorted. */
-const MAX_RUN_BYTES = 3 << 20;
+const MAX_RUN_BYTES = 1 << 20;
 /** Each run is larger than the one before, which limits their number: merging holds a block of each in memory. */
-const BYTES_PER_EARLIER_RUN = 16 << 10;
+const BYTES_PER_EARLIER_RUN = 12 << 10;
 
 /** A stable sort of any number of records: it sorts them a run at a time, and then cuts the runs into pieces. */
 export class RecordSorter {
   readonly #claim: Claim;
-  readonly #blockBytes = tuning.chunkBytes;
+  readonly #pieceBytes = tuning.chunkBytes;
   readonly #block = new RecordWriter(1024);
   #unsorted = new RecordWriter(1024);
   #runs: Block[][] = [];
@@ -35,7 +35,7 @@ export class RecordSorter {
   *drain(): Generator<Buffer> {
     this.#endRun();
     this.#unsorted = new RecordWriter(1024);
-    yield* piecesOf(this.#runs.splice(0), this.#claim, this.order, this.#blockBytes);
+    yield* piecesOf(this.#runs.splice(0), this.#claim, this.order, this.#pieceBytes);
     this.#claim.release();
   }
 
@@ -45,7 +45,7 @@ export class RecordSorter {
     const places = sortedPlaces(words, this.order);
     const run: Block[] = [];
     for (let i = 0; i < places.length;) {
-      i = this.#block.gather(words, places, i, this.#blockBytes);
+      i = this.#block.gather(words, places, i, this.#pieceBytes / 2);
       run.push(keepBlock(this.#block, this.#claim));
     }
     this.#runs.push(run);

@@ -4,7 +4,7 @@
  */
 function heapGrowth(): string {
   const { external_memory: outside, used_heap_size: inside } = process.getBuiltinModule('v8').getHeapStatistics();
-  return `--heap-growing-percent=${outside > 4 * inside ? 800 : 200}`;
+  return `--heap-growing-percent=${outside > 4 * inside ? 400 : 200}`;
 }
 
 /** Sets V8's flags. It is called only in samovar's own processes, and never in a library user's. */
