@@ -9,7 +9,20 @@ const days = ['2021-03-14', '2021-11-07', '2024-02-29', '2014-02-28', '1599-12-3
 const times = ['00:00:00', '01:30:00', '02:30:00', '23:59:59'];
 const moments = days.flatMap((day) => times.map((time) => `${day} ${time}`));
 const numbers = ['0', '7', '-7', '-0', '007', '123456789', '1234567890', '-999999999', '12345678901234567890'];
-const fractions = [...numbers, '1.5', '1.50', '0.50', '0.00', '1234.25', '-0.0', '5.', '.5', '0.123456789', '12345.6789', '1,234.50'];
+const fractions = [
+  ...numbers,
+  '1.5',
+  '1.50',
+  '0.50',
+  '0.00',
+  '1234.25',
+  '-0.0',
+  '5.',
+  '.5',
+  '0.123456789',
+  '12345.6789',
+  '1,234.50',
+];
 const odd = ['', ' ', '-', '.', '1x', ' 1', '"1"', '""', '2023-02-29', '2021-03-14 24:00:00', '\t', 'é'];
 
 const columns = fc.constantFrom(
@@ -17,7 +30,10 @@ const columns = fc.constantFrom(
     field: { type: 'String' },
     texts: ['a', 'ab cd', 'abcdefghijklmnopq', ' a ', '汉字', 'aé', '"a;b"', '"a""\nb"', 'a"b', 'a,b', '😀'],
   },
-  { field: { type: 'String', trim_type: 'both', ifnull: 'none' }, texts: ['a', ' a', 'abcd ', '  ', '\u3000汉', 'é\u2003', '\u3000'] },
+  {
+    field: { type: 'String', trim_type: 'both', ifnull: 'none' },
+    texts: ['a', ' a', 'abcd ', '  ', '\u3000汉', 'é\u2003', '\u3000'],
+  },
   { field: { type: 'String', length: 3 }, texts: ['a', 'abc', 'abcde'] },
   { field: { type: 'Integer', format: '#' }, texts: numbers },
   { field: { type: 'Integer', nullif: '7' }, texts: numbers },
@@ -44,7 +60,10 @@ const tables = fc.array(columns, { minLength: 1, maxLength: 20, size: 'max' }).c
   const cell = ({ texts }) =>
     fc.oneof(
       { weight: 60, arbitrary: fc.constantFrom(...texts, '') },
-      { weight: 10, arbitrary: fc.constantFrom(...texts.filter((text) => !text.includes('"')), '').map((text) => `"${text}"`) },
+      {
+        weight: 10,
+        arbitrary: fc.constantFrom(...texts.filter((text) => !text.includes('"')), '').map((text) => `"${text}"`),
+      },
       { weight: 1, arbitrary: fc.constantFrom(...odd) },
     );
   const line = fc.tuple(fc.tuple(...chosen.map(cell)), fc.constantFrom(0, 0, 0, 0, 0, -1, 1));
@@ -120,31 +139,42 @@ const otherMasks = {
   Date: ['yyyy-MM-dd', 'yyyy/MM/dd'],
 };
 
-test.each(['CSV input', 'Text file input'])('the texts that %s leaves to a writer are those of their values', async (reader) => {
-  const chains = fc.array(fc.constantFrom(...middles), { maxLength: 2 });
-  const masks = fc.option(fc.infiniteStream(fc.nat(9)));
-  const property = fc.asyncProperty(tables, fc.boolean(), chains, dialects, masks, async ([chosen, lines], isLazy, between, dialect, choices) => {
-    const field = fieldsOf(chosen);
-    const listed = choices && field.map(({ name, type }) => ({ name, format: otherMasks[type]?.[choices.next().value] }));
-    const steps = [
-      readers[reader]({ fields: { field }, lazy_conversion: isLazy }),
-      ...between.map((step, i) => ({ name: `step ${i}`, ...step })),
-      textOutput({ ...dialect, fields: { field: listed ?? [] } }),
-    ];
-    const source = ktr([...steps, { name: 'bad', type: 'Dummy' }], {
-      hops: [...steps.slice(1).map(({ name }, i) => [steps[i].name, name]), ['read', 'bad']],
-      step_error_handling: { error: { source_step: 'read', target_step: 'bad', is_enabled: true } },
-    });
+test.each(['CSV input', 'Text file input'])(
+  'the texts that %s leaves to a writer are those of their values',
+  async (reader) => {
+    const chains = fc.array(fc.constantFrom(...middles), { maxLength: 2 });
+    const masks = fc.option(fc.infiniteStream(fc.nat(9)));
+    const property = fc.asyncProperty(
+      tables,
+      fc.boolean(),
+      chains,
+      dialects,
+      masks,
+      async ([chosen, lines], isLazy, between, dialect, choices) => {
+        const field = fieldsOf(chosen);
+        const listed =
+          choices && field.map(({ name, type }) => ({ name, format: otherMasks[type]?.[choices.next().value] }));
+        const steps = [
+          readers[reader]({ fields: { field }, lazy_conversion: isLazy }),
+          ...between.map((step, i) => ({ name: `step ${i}`, ...step })),
+          textOutput({ ...dialect, fields: { field: listed ?? [] } }),
+        ];
+        const source = ktr([...steps, { name: 'bad', type: 'Dummy' }], {
+          hops: [...steps.slice(1).map(({ name }, i) => [steps[i].name, name]), ['read', 'bad']],
+          step_error_handling: { error: { source_step: 'read', target_step: 'bad', is_enabled: true } },
+        });
 
-    // Only the reader of a parallel segment leaves any.
-    const outcomes = [];
-    for (const threads of [{ SAMOVAR_THREADS: '1' }, { SAMOVAR_FORCE_THREADS: 'Y' }]) {
-      const properties = { ...threads, SAMOVAR_BATCH_ROWS: '1', 'user.timezone': 'America/New_York' };
-      const folder = scratch({ 'in.txt': fileOf(field, lines) });
-      const { ok } = await run(source, { folder, properties, watch: false });
-      outcomes.push(ok && contentOf(folder, 'out.txt'));
-    }
-    expect(outcomes[1]).toBe(outcomes[0]);
-  });
-  await fc.assert(property, { seed: 1, numRuns: 60 });
-});
+        // Only the reader of a parallel segment leaves any.
+        const outcomes = [];
+        for (const threads of [{ SAMOVAR_THREADS: '1' }, { SAMOVAR_FORCE_THREADS: 'Y' }]) {
+          const properties = { ...threads, SAMOVAR_BATCH_ROWS: '1', 'user.timezone': 'America/New_York' };
+          const folder = scratch({ 'in.txt': fileOf(field, lines) });
+          const { ok } = await run(source, { folder, properties, watch: false });
+          outcomes.push(ok && contentOf(folder, 'out.txt'));
+        }
+        expect(outcomes[1]).toBe(outcomes[0]);
+      },
+    );
+    await fc.assert(property, { seed: 1, numRuns: 60 });
+  },
+);

@@ -76,6 +76,13 @@ test('a bad value fails the run though no step needs it', async () => {
   expect(log).toContain('"many" is not a valid Integer');
 });
 
+test('a sort leaves a row that cannot be written to fail at the writer, in its turn', async () => {
+  const source = ktr([csvInput(columns, { lazy_conversion: true }), { name: 'sort', ...sortedBy('a') }, textOutput()]);
+  const { ok, log } = await run(source, { folder: scratch({ 'in.txt': `${input}\n1;a9;b;many` }), watch: false });
+  expect(ok).toBe(false);
+  expect(log).toMatch(/write\.0 - ERROR.*"many" is not a valid Integer/);
+});
+
 test.each(['192', '0.02'])('many rows group by small and other keys alike, in %s MB', async (megabytes) => {
   const keys = Array.from({ length: 20_000 }, (_, i) => (i === 9000 ? -1 : i === 15_000 ? '' : (i * 7919) % 1500));
   const content = ['id;a;b;n', ...keys.map((key, i) => `${key};;;${i}`)].join('\n');

@@ -89,6 +89,24 @@ describe.each([
     fc.assert(property, options);
   });
 
+  test.each([
+    ['scattered', (i) => (i * 7919) % 2003],
+    ['few', (i) => (i * 7) % 3],
+    ['rising', (i) => i],
+    ['falling', (i) => -(i >> 2)],
+  ])('many runs with %s keys are merged', (_, keyOfRow) => {
+    const keys = [new Column(0, field('key', 'Integer'))];
+    const rows = Array.from({ length: 4000 }, (_, i) => [keyOfRow(i), i, 'x'.repeat(i % 150)]);
+    for (const unique of [false, true])
+      using((storage) => {
+        const sorter = new RowSorter(storage, keys, unique);
+        rows.forEach((row) => sorter.add(row));
+        const sorted = rows.toSorted((a, b) => a[0] - b[0]);
+        const expected = sorted.filter((row, i) => !unique || sorted[i - 1]?.[0] !== row[0]);
+        expect([...sorter.drain()].join()).toBe(expected.join());
+      });
+  });
+
   test('a map finds the last row set for a key, and no row for another', () => {
     const property = fc.property(table, ({ keys, rows }) =>
       using((storage) => {

@@ -25,7 +25,9 @@ export function lineWriter(cells: readonly Cell[], separator: string, lineEnd: s
     const statements = cells.map(({ index }, i) => {
       const [write, copy, nullBytes, ending] = names.slice(4 * i);
       const value = `row[${index}]`;
-      const copying = cells[i].copy ? `if (${value} instanceof ${names[parts.length - 1]}) ${copy}(${value}, out); else` : '';
+      const copying = cells[i].copy
+        ? `if (${value} instanceof ${names[parts.length - 1]}) ${copy}(${value}, out); else`
+        : '';
       const end = endings[i].length === 1 ? `out.close(${endings[i][0]})` : `out.append(${ending})`;
       const cell = `if (${value} === null) out.append(${nullBytes}); else ${copying} ${write}(${value}, out);`;
       return endings[i].length ? `${cell} ${end};` : cell;

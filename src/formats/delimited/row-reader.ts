@@ -24,7 +24,8 @@ export interface ReadField {
   written: Field | undefined;
 }
 
-const isSkipped = ({ field, isUnneeded }: ReadField): boolean => isUnneeded && (field.type === 'String' || field.lazy !== undefined);
+const isSkipped = ({ field, isUnneeded }: ReadField): boolean =>
+  isUnneeded && (field.type === 'String' || field.lazy !== undefined);
 
 function everydayColumn(read: ReadField | undefined): EverydayColumn {
   if (!read) return { field: newField('', 'String'), place: -1, empty: null };

@@ -71,7 +71,8 @@ export class RecordWriter extends ByteWriter {
 
     this.reserve(4 * size);
     const { words } = this;
-    for (let i = from, to = this.length >> 2; i < end; to += source[places[i++]]) copyRecord(source, places[i], words, to);
+    for (let i = from, to = this.length >> 2; i < end; to += source[places[i++]])
+      copyRecord(source, places[i], words, to);
     this.length += 4 * size;
     return end;
   }

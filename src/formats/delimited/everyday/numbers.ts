@@ -12,7 +12,8 @@ const DIGITS = `
 /** Whether a mask would add or drop no zero, sign, point or grouping. */
 function asWrittenCode(written: NumberMask, point: string): string {
   const { minWhole, minDecimals, maxDecimals, groupSize, decimal, exponentDigits, alwaysShowsPoint } = written;
-  if (!hasPlainDigits(written) || decimal !== point || minWhole > 1 || exponentDigits || alwaysShowsPoint) return 'false';
+  if (!hasPlainDigits(written) || decimal !== point || minWhole > 1 || exponentDigits || alwaysShowsPoint)
+    return 'false';
   return [
     `(bytes[first] !== 48 || (whole === 1${minWhole ? '' : ' && scale === 0'}))`,
     '(sign > 0 || units !== 0)',
