@@ -22,6 +22,7 @@ try {
     'slapd',
     'gpg',
     'rabbitmq',
+    'mosquitto',
     'pandas',
   ]);
 } catch (error) {

@@ -53,7 +53,7 @@ function pathsOf(schema, holder = '') {
 describe('every type', () => {
   // They are samovar's own, or are in plugins that the recorded Kettle did not have.
   const unrecorded =
-    /^(Avro|Parquet|MongoDb|Kafka|Hadoop(Enter|Exit)|AutoDoc|Vertica|Redis|CPython|IC AMQP|CallEndpoint|FieldMetadata)|(ChangeInput|SessionVariableStep)$/;
+    /^(Avro|Parquet|MongoDb|Kafka|Hadoop(Enter|Exit)|AutoDoc|Vertica|Redis|CPython|IC AMQP|MQTT|SpChR|CallEndpoint|FieldMetadata)|(ChangeInput|SessionVariableStep)$/;
   // Kettle writes these only when they are set.
   const optional = [
     'CheckSum: fieldSeparatorString',

@@ -5,6 +5,7 @@ import { check } from '../src/index.js';
 import { contentOf, grid, ktr, scratch } from './support/files.js';
 import { run } from './support/run.js';
 import { script } from './support/scripts.js';
+import { rowsOf } from './support/steps.js';
 
 const pairs = grid('in', ['a', 'b'], [['x', 'é']]);
 
@@ -200,4 +201,28 @@ describe('EDI to XML', () => {
   test('a segment without an end fails the row', async () => {
     expect((await convert("A'\nB+1+2")).log).toContain('Line 2 of the EDIFACT message');
   });
+});
+
+test.each([
+  ['', '', 'a1 '],
+  ['Remove anything outside ASCII code 0 to 255', '', 'a-1 _'],
+  ['Keep Unicode Block, remove the rest', '', 'é'],
+  ['Keep A-Z,a-z,0-9 and ADD Exceptions', '[_é]', 'a1é_'],
+  ['Custom Regular Expression', '\\p{Alpha}', '-1 é_'],
+])('Special character remover with "%s"', async (algoBoxItemsSelected, customCode, cleaned) => {
+  const step = { type: 'SpChR', inputDropDataIndex: 1, outputfield: 'clean', algoBoxItemsSelected, customCode };
+  const rows = await rowsOf(
+    [
+      grid(
+        'in',
+        ['id', 'text'],
+        [
+          ['1', 'a-1 é_'],
+          ['2', null],
+        ],
+      ),
+    ],
+    step,
+  );
+  expect(rows.map((row) => row[2])).toEqual([cleaned, null]);
 });

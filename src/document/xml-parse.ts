@@ -1,4 +1,5 @@
 import { FileError, messageOf } from '../values/errors.js';
+import { propertyName } from './step-properties.js';
 import { leadStart, textOfContent } from './xml-content.js';
 import { webEncodings, type Encodings } from './xml-encodings.js';
 import { requireWellFormed } from './xml-well-formed.js';
@@ -54,7 +55,13 @@ function parseRoot(source: string): { root: XmlNode; end: number } {
     } else {
       const split = leadStart(gap);
       const markup = { before: gap.slice(0, split), lead: gap.slice(split), startTag: tag, content: '', endTag: '' };
-      node = { name: tagName(match[2]), text: '', line: lineAt(start), children: [], markup };
+      node = {
+        name: tagName(propertyName(tag, open) ?? match[2]),
+        text: '',
+        line: lineAt(start),
+        children: [],
+        markup,
+      };
       open.at(-1)?.children.push(node);
       if (!tag.endsWith('/>')) open.push(node);
       if (open.length > MAX_NESTING + 1) throw new Error(`Elements are nested over ${MAX_NESTING} deep.`);

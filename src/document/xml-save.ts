@@ -1,3 +1,4 @@
+import { newStartTag } from './step-properties.js';
 import { hasLineBreak, leadStart, textOfContent } from './xml-content.js';
 import { webEncodings, type Encoding, type Encodings } from './xml-encodings.js';
 import { TextEscaper } from './xml-escape.js';
@@ -24,6 +25,8 @@ class Printer {
   readonly #indentStep: string;
   /** `/>` or ` />`; '' if the document writes an empty element with two tags. */
   readonly #emptyTagEnd: string;
+  /** The elements around the one that is being printed. */
+  readonly #ancestors: XmlNode[] = [];
   #escaper: TextEscaper | undefined;
 
   constructor(
@@ -45,8 +48,11 @@ class Printer {
 
   /** `lead` is the line break and indentation before the element, if it starts a line. */
   #element(node: XmlNode, lead: string): string {
-    const { startTag, endTag, content: oldContent } = node.markup;
+    const { endTag, content: oldContent } = node.markup;
+    const startTag = node.line ? node.markup.startTag : newStartTag(node, this.#ancestors);
+    this.#ancestors.push(node);
     const content = node.children.length ? this.#children(node, lead) : this.#text(node);
+    this.#ancestors.pop();
     if (endTag && (content || !oldContent)) return startTag + content + endTag;
     if (!endTag && !content && node.line) return startTag;
 

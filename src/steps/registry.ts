@@ -77,6 +77,7 @@ export const stepRegistry: Registry<StepDefinition> = {
     SetValueConstant: () => import('./transform/set-value-constant.js'),
     SetValueField: () => import('./transform/set-value-field.js'),
     SortRows: () => import('./transform/sort-rows.js'),
+    SpChR: () => import('./transform/special-character-remover.js'),
     SplitFieldToRows3: () => import('./transform/split-field-to-rows.js'),
     StringCut: () => import('./transform/string-cut.js'),
     StringOperations: () => import('./transform/string-operations.js'),
@@ -192,6 +193,8 @@ export const stepRegistry: Registry<StepDefinition> = {
     'IC AMQP Plugin': () => import('./streaming/amqp.js'),
     KafkaConsumerInput: () => import('./streaming/kafka-consumer.js'),
     KafkaProducerOutput: () => import('./streaming/kafka-producer.js'),
+    MQTTConsumer: () => import('./streaming/mqtt-consumer.js'),
+    MQTTProducer: () => import('./streaming/mqtt-producer.js'),
   },
   Job: {
     FilesFromResult: () => import('./job/files-from-result.js'),

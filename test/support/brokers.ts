@@ -61,3 +61,12 @@ export async function startRabbitMq() {
     },
   };
 }
+
+export async function startMosquitto() {
+  const home = await createServerHome('mosquitto');
+  const config = [`listener ${home.port} ${HOST}`, 'password_file passwords', 'max_queued_messages 0'];
+  writeFileSync(path.join(home.folder, 'mosquitto.conf'), `${config.join('\n')}\n`);
+  await home.run('mosquitto_passwd', ['-c', '-b', 'passwords', USER, PASSWORD]);
+  const kill = await home.launch({ command: ['mosquitto', '-c', 'mosquitto.conf'], ready: 'running' });
+  return { port: home.port, stop: () => kill().then(home.remove) };
+}

@@ -40,6 +40,7 @@ const programs = {
   dovecot: { files: ['dovecot'], packages: ['dovecot-imapd', 'dovecot-pop3d', 'dovecot-core'] },
   slapd: { files: ['slapd'], packages: ['slapd'] },
   rabbitmq: { files: ['usr/lib/rabbitmq/bin/rabbitmq-server'], packages: ['rabbitmq-server', 'erlang-base'] },
+  mosquitto: { files: ['mosquitto'], packages: ['mosquitto'] },
   pandas: { files: ['usr/lib/python3/dist-packages/pandas'], packages: ['python3-pandas', 'python3-pandas-lib'] },
   gpg: { files: ['gpg'], packages: ['gpg', 'gpg-agent'] },
   'sftp-server': { files: ['usr/lib/openssh/sftp-server'], packages: ['openssh-sftp-server'] },

@@ -61,6 +61,14 @@ export function trustedCertificates(given?: TrustStore): string[] | undefined {
   return jksCertificates(store);
 }
 
+/** The client's own key and certificate, from a PKCS#12 or PEM file. */
+export function clientIdentity(file: string, storePassword?: string, keyPassword = storePassword): ConnectionOptions {
+  const store = readLocalFile(resolveLocalPath(file));
+  return store.includes('-----BEGIN')
+    ? { key: store, cert: store, passphrase: keyPassword }
+    : { pfx: store, passphrase: storePassword };
+}
+
 /** The TLS options with which a server's certificate is checked against its name and the trusted certificates. */
 export const tlsOptions = (host: string, ca = trustedCertificates()): ConnectionOptions => ({
   host,

@@ -2,9 +2,7 @@
 import type { ConnectionOptions } from 'node:tls';
 import type { KafkaConfig, SASLOptions } from 'kafkajs';
 import { UnsupportedError } from '../../../values/errors.js';
-import { resolveLocalPath } from '../../file-system/file-system.js';
-import { readLocalFile } from '../../local-files.js';
-import { trustedCertificates } from '../trust.js';
+import { clientIdentity, trustedCertificates } from '../trust.js';
 
 /** The options by name, without those that are empty. */
 export type KafkaOptions = Readonly<Record<string, string>>;
@@ -88,11 +86,8 @@ function tlsOf(options: KafkaOptions): ConnectionOptions {
     file: options['ssl.truststore.location'],
     password: options['ssl.truststore.password'],
   });
-  if (!options['ssl.keystore.location']) return { ca };
-  const store = readLocalFile(resolveLocalPath(options['ssl.keystore.location']));
-  return store.includes('-----BEGIN')
-    ? { ca, key: store, cert: store, passphrase: options['ssl.key.password'] }
-    : { ca, pfx: store, passphrase: options['ssl.keystore.password'] };
+  const file = options['ssl.keystore.location'];
+  return { ca, ...(file && clientIdentity(file, options['ssl.keystore.password'], options['ssl.key.password'])) };
 }
 
 export const numberIn = (options: KafkaOptions, name: string, fallback: number): number =>
