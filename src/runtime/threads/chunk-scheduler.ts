@@ -8,8 +8,10 @@ import { segmentRunner, type SegmentRunner } from './segment-runner.js';
 import type { ChunkResult, ChunkTask, Segment } from './segment.js';
 import { SegmentWorker } from './worker-pool.js';
 
-/** So many chunks keep a worker busy while the main thread does one of its own, or sorts a run. */
-const CHUNKS_PER_WORKER = 12;
+/** A worker's chunks should last while the main thread does one of its own, or sorts a run. More would outlive the young heap. */
+const QUEUED_MILLIS = 10;
+const LEAST_PER_WORKER = 6;
+const MOST_PER_WORKER = 14;
 const LEAST_PENDING = 32;
 /** If the main thread went through all the finished chunks at once, the workers would run out of new ones. */
 const HANDED_ON_AT_A_TIME = 2;
@@ -56,6 +58,7 @@ export class ChunkScheduler {
   readonly #gathered: SentChunk[] = [];
   readonly #taskBytes = tuning.chunkBytes / 2;
   readonly #workers: SegmentWorker[] = [];
+  #chunksPerWorker = LEAST_PER_WORKER;
   #timesAllBusy = 0;
   readonly #forcesThreads = tuning.forcesThreads;
   /** It rises with each chunk that has to be done again in order, and falls with each that does not. */
@@ -102,7 +105,7 @@ export class ChunkScheduler {
   }
 
   get #mostPending(): number {
-    return Math.max(LEAST_PENDING, 2 * CHUNKS_PER_WORKER * this.#workers.length);
+    return Math.max(LEAST_PENDING, 2 * this.#chunksPerWorker * this.#workers.length);
   }
 
   #addWorkers(count: number): void {
@@ -116,7 +119,7 @@ export class ChunkScheduler {
   #freeWorker(): SegmentWorker | undefined {
     const workers = this.#workers;
     const ready = workers.filter(({ isReady }) => isReady).sort((a, b) => a.load - b.load);
-    if (ready.length && ready[0].load < CHUNKS_PER_WORKER) return ready[0];
+    if (ready.length && ready[0].load < this.#chunksPerWorker) return ready[0];
     const mayAdd = ready.length === workers.length && workers.length < this.mostWorkers;
     if (mayAdd && ++this.#timesAllBusy >= BUSY_TIMES_BEFORE_MORE)
       this.#addWorkers(Math.min(this.mostWorkers, 2 * workers.length));
@@ -129,8 +132,10 @@ export class ChunkScheduler {
     const worker = this.#freeWorker();
     const startedAt = performance.now();
     const result = worker?.run(task) ?? Promise.resolve(this.runHere(task));
+    const millis = performance.now() - startedAt;
     // That time is not the reader's own. Each step's share of it comes with the result.
-    this.reader.waiter.idleMillis += performance.now() - startedAt;
+    this.reader.waiter.idleMillis += millis;
+    if (!worker) this.#chunksPerWorker = Math.min(MOST_PER_WORKER, Math.max(LEAST_PER_WORKER, QUEUED_MILLIS / millis));
 
     const pending = { chunks, task, result, isDone: !worker };
     const markDone = (): void => {

@@ -152,7 +152,11 @@ class SegmentStep implements PureStep, Destination {
     if (handleRow) {
       this.#lastValues = handleRow.lastValues;
       const reject = rowRejecter(type, settings, this);
-      return (rows) => handleRows(rows, handleRow, this.main, this.#position, reject);
+      return (rows) => {
+        handleRows(rows, handleRow, this.main, this.#position, reject);
+        // The later steps run within this one's call, and a collection would copy these rows as well as theirs.
+        rows.length = 0;
+      };
     }
     const encode = type.encoder?.(context);
     return (rows) => {

@@ -1,10 +1,12 @@
+const BYTES_OF_A_LARGE_SORT = 100 << 20;
+
 /**
  * Rows that wait for a database survive young-generation collections, and by default the heap would grow to four times the
  * memory in use. But V8 counts the buffers of a sort against the heap's growth too, and would then collect all the time.
  */
 function heapGrowth(): string {
-  const { external_memory: outside, used_heap_size: inside } = process.getBuiltinModule('v8').getHeapStatistics();
-  return `--heap-growing-percent=${outside > 4 * inside ? 400 : 200}`;
+  const bufferBytes = process.getBuiltinModule('v8').getHeapStatistics().external_memory;
+  return `--heap-growing-percent=${bufferBytes > BYTES_OF_A_LARGE_SORT ? 400 : 200}`;
 }
 
 /** Sets V8's flags. It is called only in samovar's own processes, and never in a library user's. */

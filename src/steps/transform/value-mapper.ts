@@ -2,6 +2,7 @@ import { defineStep, fieldName, list, newField, text } from '../../sdk/index.js'
 import { converter } from '../../values/convert.js';
 import { field, materialized } from '../../values/field.js';
 import { compatibleFormatter } from '../../values/java-text.js';
+import { widener } from '../../values/layout.js';
 import { ValueError } from '../../values/value.js';
 
 export default defineStep({
@@ -48,7 +49,10 @@ export default defineStep({
     const place = targetName ? input.size : column.index;
     const convert = converter(field(name, 'String'), output.fields[place]);
 
-    return (row) => {
+    const widen = targetName ? widener(input.size, output.size) : undefined;
+
+    return (given) => {
+      const row = widen?.(given) ?? given;
       const value = read(row);
       const source = format(value) ?? '';
       const target = targets.get(source);
