@@ -26,6 +26,8 @@ export interface StepLayouts {
   facts: StepFacts | undefined;
   /** By the names of the previous steps. */
   inputs: Map<string, HopLayout>;
+  /** Whether the hops of its main input are known to bring different fields. */
+  hasMixedInputs?: boolean;
   output: HopLayout;
   /** By the names of the next steps. */
   sent: Map<string, HopLayout>;
@@ -101,7 +103,7 @@ class LayoutPlanner {
     const context = this.#contextOf(facts, step.inputs);
     const declared = type.layout ? type.layout(context) : context.input;
     // A step that announces its own layout, as a join does, reads each of its inputs as it is.
-    if (declared) distrustMixedInputs(step.inputs, facts);
+    if (declared) distrustMixedInputs(step, facts);
 
     const effects = type.effects?.(settings, variables) ?? [];
     const areInputsCertain = ignoresInput || [...step.inputs.values()].every(({ isCertain }) => isCertain);
@@ -166,10 +168,12 @@ function hopLayout(layout: Layout | undefined, isCertain: boolean): HopLayout {
 }
 
 /** Where the hops of the main input differ, the first to bring a row decides. */
-function distrustMixedInputs(inputs: Map<string, HopLayout>, { infoSteps }: StepFacts): void {
+function distrustMixedInputs(step: StepLayouts, { infoSteps }: StepFacts): void {
+  const { inputs } = step;
   const main = [...inputs].filter(([from]) => !infoSteps.includes(from));
   const [first, ...others] = main.flatMap(([, { layout }]) => layout?.materialized() ?? []);
   if (others.every((other) => other.matches(first))) return;
+  step.hasMixedInputs = true;
   for (const [from, { layout }] of main) inputs.set(from, { layout, isCertain: false });
 }
 

@@ -3,6 +3,8 @@ import type { ReadingPlan } from './items.js';
 import { JsonParser, NEEDS_MORE, OPEN_ARRAY, OPEN_OBJECT } from './parser.js';
 import type { Json } from './value.js';
 
+const START_OF_NULL = 110;
+
 /** What a document has next. */
 const enum Next {
   Start,
@@ -85,7 +87,7 @@ export class DocumentReader {
         parser.start();
         return Next.Value;
       case Next.Value:
-        return this.#enter();
+        return this.#depth === 0 && parser.peek() === START_OF_NULL ? this.#refuseNull() : this.#enter();
       case Next.Member:
         return parser.closes(OPEN_OBJECT) ? this.#leave() : this.#readMember();
       case Next.Separator:
@@ -97,6 +99,11 @@ export class DocumentReader {
         parser.end();
         return Next.Nothing;
     }
+  }
+
+  #refuseNull(): never {
+    this.#parser.value(undefined, false);
+    throw new Error('The document is null.');
   }
 
   #enter(): Next {

@@ -13,12 +13,12 @@ const byName = ([a]: string[], [b]: string[]): number => (a < b ? -1 : 1);
 
 /**
  * Writes a node as XML that declares the namespaces it uses. `declared` has those that its ancestors have declared.
- * With `sorts`, attributes come in the order of their names, as in Java's DOM.
+ * With `isFromDom`, it is written as Java's DOM is: attributes come in the order of their names, and CDATA as text.
  */
-export function nodeText(node: XmlNode, sorts = false, declared: Record<string, string> = {}): string {
+export function nodeText(node: XmlNode, isFromDom = false, declared: Record<string, string> = {}): string {
   if (node instanceof XmlAttribute) return attribute(fullName(node), node.value).trimStart();
   if (node instanceof XmlText) return escapeText(node.content);
-  if (node instanceof XmlCData) return cdata(node.content);
+  if (node instanceof XmlCData) return isFromDom ? escapeText(node.content) : cdata(node.content);
   if (node instanceof XmlComment)
     return node.content.startsWith(INSTRUCTION) ? node.content.slice(1) : `<!--${node.content}-->`;
   if (!(node instanceof XmlElement)) return `<?${node.eval('name()') as string} ${node.content}?>`;
@@ -32,12 +32,12 @@ export function nodeText(node: XmlNode, sorts = false, declared: Record<string, 
     .filter(([prefix, uri]) => declared[prefix] !== uri)
     .map(([prefix, uri]) => [prefix ? `xmlns:${prefix}` : 'xmlns', uri]);
   for (const pairs of [declarations, attrs.map((each) => [fullName(each), each.value])])
-    for (const [name, value] of sorts ? pairs.sort(byName) : pairs) start += attribute(name, value);
+    for (const [name, value] of isFromDom ? pairs.sort(byName) : pairs) start += attribute(name, value);
 
   const inForce = { ...declared, ...needed };
   const content = node
     .find(CHILDREN)
-    .map((child) => nodeText(child, sorts, inForce))
+    .map((child) => nodeText(child, isFromDom, inForce))
     .join('');
   return content ? `${start}>${content}</${fullName(node)}>` : `${start}/>`;
 }

@@ -38,6 +38,10 @@ const unsupportedFunctions = new Set([
   'CSTRING',
 ]);
 
+/** Kettle's library does not look at further arguments of these functions. Of all others, it refuses them. */
+const IGNORES_FURTHER =
+  /^(NOW|TODAY|YESTERDAY|NULL|IF|IFNA|IS(BLANK|LOGICAL|TEXT|NONTEXT|NUMBER|EVEN|ODD)|ABS|EVEN|ODD|VALUE|N|LEN|TRIM|T|(UNI)?(CHAR|CODE)|TEXT|URLENCODE)$/;
+
 const GIVES_TEXT =
   /^(&|CONCATENATE|UPPER|LOWER|PROPER|TRIM|CLEAN|T|LEFT|RIGHT|MID|REPLACE|REPT|SUBSTITUTE|TEXT|FIXED|DOLLAR|NA|NULL)$/;
 
@@ -64,9 +68,9 @@ function compileTerm(term: Term, layout: Layout): Evaluate {
   if (unsupportedFunctions.has(name)) throw new UnsupportedError(`The formula function ${name}`);
   if (!Object.hasOwn(library, name)) fail(`There is no formula function ${name}.`);
   const { minArguments, maxArguments, compile } = library[name];
-  if (terms.length < minArguments || terms.length > maxArguments)
+  if (terms.length < minArguments || (terms.length > maxArguments && !IGNORES_FURTHER.test(name)))
     fail(`The formula function ${name} cannot take ${terms.length} argument${terms.length === 1 ? '' : 's'}.`);
-  return compile(terms.map((each) => compileTerm(each, layout)));
+  return compile(terms.slice(0, maxArguments).map((each) => compileTerm(each, layout)));
 }
 
 /** Whether every result of a formula is text or null. */

@@ -80,9 +80,11 @@ const readers: Partial<Record<ValueType, (plain: unknown, isJava: boolean) => Va
     if (typeof plain !== 'string') return undefined;
     return parseInteger(isJava ? plain.trim() : plain, 64);
   },
-  BigNumber(plain) {
+  BigNumber(plain, isJava) {
     if (typeof plain === 'number') return Decimal.ofDouble(plain);
-    return typeof plain === 'string' ? Decimal.parse(plain) : undefined;
+    if (typeof plain !== 'string') return undefined;
+    // Kettle reads a script's own text as a long.
+    return isJava ? Decimal.parse(plain) : new Decimal(parseInteger(plain, 64), 0);
   },
   Boolean(plain) {
     if (typeof plain === 'string') return isYes(plain);

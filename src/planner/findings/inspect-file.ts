@@ -63,6 +63,7 @@ export async function inspectFile(definition: Definition, start: RunStart): Prom
     ...inspectLogTables(definition, runtime, variables),
     ...nodes.flatMap((node) => node.findings),
     ...differences(nodes),
+    ...mixedInputs(nodes, layouts),
     ...inspectPackages(nodes),
     ...inspectDatabases(nodes),
   );
@@ -92,6 +93,23 @@ function storedPasswords({ xml }: Definition): ProvisionalFinding[] {
       line: findAll(node, 'password')[0].line,
       step: null,
       message: `The connection "${textAt(node, 'name')}" holds a password, which anyone can decode. Put a variable in its place.`,
+    }));
+}
+
+/** A step that ends a stream and takes any layout has no use for matching fields. */
+function mixedInputs(nodes: InspectedNode[], layouts: InspectedFile['layouts']): Finding[] {
+  return nodes
+    .filter(({ node }) => {
+      const step = layouts?.get(node.name);
+      return step?.hasMixedInputs && (step.sent.size > 0 || !step.facts?.type.takesAnyLayout);
+    })
+    .map(({ node }) => ({
+      code: 'differs-from-kettle',
+      line: node.xml.line,
+      step: node.name,
+      message:
+        'Its hops bring different fields. They are matched by position and converted, where Kettle misreads them or crashes.',
+      subject: 'Hops with different fields',
     }));
 }
 

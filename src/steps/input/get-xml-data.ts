@@ -160,7 +160,7 @@ export default defineStep({
       const fileValues = others.slice(inputSize);
       const tree = parse(part);
       try {
-        for (const node of loopNodes(tree)) put(node, part, inputRow, (row) => joined(row, fileValues));
+        for (const node of loopNodes(tree, part)) put(node, part, inputRow, (row) => joined(row, fileValues));
       } finally {
         tree.dispose();
       }
@@ -258,7 +258,7 @@ export default defineStep({
         try {
           if (validates) validate(tree, part.source, document);
           if ('before' in part) for (const texts of outside.ofAncestors) await texts?.enter(part, tree);
-          for (const node of loopNodes(tree)) {
+          for (const node of loopNodes(tree, part)) {
             put(node, part, document.row, complete);
             if (limit > 0 && step.counters.input === limit) return false;
             if (step.isFull) await step.flush();

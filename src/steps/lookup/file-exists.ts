@@ -36,7 +36,7 @@ export default defineStep({
     return {
       async slowRow(row) {
         const name = nameOf(row);
-        const file = name ? await step.files.find(name) : undefined;
+        const file = name?.trim() ? await step.files.find(name) : undefined;
         const kind = !file || file.kind === 'missing' ? null : file.kind;
         if (settings.addsToResult && file?.kind === 'file') addReadFile(step, file);
         return settings.typeField ? [...row, kind !== null, kind] : [...row, kind !== null];

@@ -267,7 +267,9 @@ export default defineStep({
       }
 
       async function writeTitles(): Promise<void> {
-        table.write(titles, await Promise.all(fields.map(({ titleStyleCell }, i) => styleOf(titleStyleCell, i))));
+        // Without a row, Kettle knows only the fields that are listed.
+        const known = hasRows || settings.fields.length ? titles : [];
+        table.write(known, await Promise.all(fields.map(({ titleStyleCell }, i) => styleOf(titleStyleCell, i))));
         step.counters.output++;
       }
       if (settings.hasHeader && !(continuesSheet && settings.appendOmitsHeader)) await writeTitles();

@@ -56,8 +56,8 @@ const valueTest = (matches: (value: Operand) => boolean): FormulaFunction =>
   onAny(1, 1, ([value]) => (value === undefined ? value : matches(value)));
 const onAny = (least: number, most: number, work: (values: Operand[]) => Operand): FormulaFunction =>
   lazy(least, most, (terms) => (row) => work(terms.map((term) => term(row))));
-const counting = (counts: (value: Operand) => boolean): FormulaFunction =>
-  onAny(0, Infinity, (values) => decimalOfInteger(flattened(values).filter(counts).length));
+const counting = (counts: (value: Operand) => boolean, most = Infinity): FormulaFunction =>
+  onAny(1, most, (values) => decimalOfInteger(flattened(values).filter(counts).length));
 const isBlank = (value: unknown): value is null | undefined => value === null || value === undefined;
 
 export const logicFunctions: Library = {
@@ -99,7 +99,7 @@ export const logicFunctions: Library = {
   ISNUMBER: valueTest((value) => typeof value === 'number' || value instanceof Decimal),
   COUNT: counting((value) => !isBlank(value) && asNumber(value) !== undefined),
   COUNTA: counting((value) => !isBlank(value)),
-  COUNTBLANK: counting(isBlank),
+  COUNTBLANK: counting(isBlank, 1),
   '{}': onAny(0, Infinity, (values) => values),
   ARRAYCONCATENATE: onAny(1, Infinity, flattened),
   ARRAYCONTAINS: strict(2, Infinity, (list, ...wanted) =>

@@ -107,7 +107,7 @@ export const numberFunctions: Library = {
   EXP: onDouble(Math.exp),
   LN: onDouble(Math.log),
   LOG10: strict(1, 1, (value) => divide(ofDouble(Math.log(doubleOf(value))), ofDouble(Math.LN10))),
-  LOG: strict(1, 2, (value, base = 10) => ofDouble(Math.log(doubleOf(value)) / Math.log(doubleOf(base)))),
+  LOG: strict(2, 2, (value, base) => ofDouble(Math.log(doubleOf(value)) / Math.log(doubleOf(base)))),
   SIN: onDouble(Math.sin),
   COS: onDouble(Math.cos),
   ASIN: onDouble(Math.asin),

@@ -38,7 +38,7 @@ interface XmlRows {
   missing: string | null;
   outside: OutsideTexts;
   parse: (part: XmlPart) => XmlDocument;
-  loopNodes: (tree: XmlDocument) => XmlNode[];
+  loopNodes: (tree: XmlDocument, part: XmlPart) => XmlNode[];
   /** Puts out the row of a node. Its values follow those of `row`, and `complete` adds any others. */
   put: (node: XmlNode, part: XmlPart, row: Row, complete: (row: Row, rowNumber: number) => Row) => void;
 }
@@ -126,10 +126,23 @@ export function xmlRows(settings: XmlSettings, step: PureStep): XmlRows {
     step.put(complete(row.concat(values), ++step.counters.input));
   }
 
-  function loopNodes(tree: XmlDocument): XmlNode[] {
+  function loopNodes(tree: XmlDocument, { linesBefore }: XmlPart): XmlNode[] {
     jaxen.reset();
     if (settings.ignoresComments) for (const comment of tree.find('//comment()')) comment.remove();
-    return loopNeedsJaxen ? jaxen.nodes(loopPath, tree.root) : tree.find(paths.of(loopPath));
+    const nodes = loopNeedsJaxen ? jaxen.nodes(loopPath, tree.root) : tree.find(paths.of(loopPath));
+    // A later part of a streamed document may lack a declaration that an earlier part had.
+    if (!nodes.length && !linesBefore) requireDeclaredPrefixes(tree);
+    return nodes;
+  }
+
+  /** As in Kettle, a prefix that the document does not declare is an error once the loop's path comes to it. */
+  function requireDeclaredPrefixes(tree: XmlDocument): void {
+    const [plainStart] = loopPath.split(/[[(|]/);
+    for (const { 1: prefix, index } of plainStart.matchAll(/(?<=\/)([\w.-]+):(?!:)/g)) {
+      const isDeclared = tree.eval(`boolean(//namespace::*[name() = '${prefix}'])`);
+      if (!isDeclared && tree.find(paths.of(`${plainStart.slice(0, index)}*`)).length)
+        throw new Error(`The loop's path has the prefix "${prefix}", which the document does not declare.`);
+    }
   }
 
   const parse = (part: XmlPart): XmlDocument => parseXml(part.source, { ...part, keepsCdata });
