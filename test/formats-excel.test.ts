@@ -74,6 +74,12 @@ describe.each(['xlsx', 'xls'])('writing .%s', (extension) => {
     expect(book['x'.repeat(31)]).toEqual([[row[0], row[1], 1e21, 7]]);
   });
 
+  it('writes a header without rows only if the fields are listed', async () => {
+    const sheetOf = async (settings) => Object.values(await write(scratch(), extension, ['a'], [], settings))[0];
+    expect(await sheetOf({ header: true })).toEqual([]);
+    expect(await sheetOf({ header: true, fields: { field: { name: 'a' } } })).toEqual([['a']]);
+  });
+
   it('writes typed cells, and keeps text as text', async () => {
     const folder = scratch();
     const fields = ['t', 'n:Number', 'd:Date:yyyy-MM-dd', 'b:Boolean'];

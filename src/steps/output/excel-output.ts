@@ -122,6 +122,7 @@ export default defineStep({
     const base = template && fileAt(template, 'template');
     if (base) await openEditor(files, false, await files.stat(base), { name: file.sheet, template: true });
   },
+  keepsLazy: true,
   create({ settings, input, step }) {
     const { file, template, headerLook } = settings;
     const fields = settings.fields.length ? settings.fields : input.names.map((name) => ({ name, mask: '' }));
@@ -131,7 +132,7 @@ export default defineStep({
 
     return workbookWriter(step, { ...file, isFull }, async (split, hasRows) => {
       requireSheetName(sheetName);
-      const columns = hasRows ? fields.map(({ name }) => input.find(name)) : [];
+      const columns = hasRows ? fields.map(({ name }) => input.materialized().find(name)) : [];
       const target = workbookPath(file, step, split);
       await step.files.requireFolderOf(target, file.createsFolder);
       const reusesFile = settings.appends && (await step.files.exists(target));

@@ -233,6 +233,7 @@ export default defineStep({
     editor.close?.();
     if (pushesInXls) editor.refuseShift?.(parseCellReference(settings.startingCell || 'A1').row);
   },
+  keepsLazy: true,
   create({ settings, input, step }) {
     const { file, template, appends, keepsStyles, recalculates } = settings;
     const fields: readonly WrittenField[] = settings.fields.length ? settings.fields : input.fields;
@@ -242,7 +243,7 @@ export default defineStep({
 
     return workbookWriter(step, { ...file, isFull }, async (split, hasRows) => {
       requireSheetName(sheetNameOf(file.sheet));
-      const columns = hasRows ? fields.map(({ name }) => input.find(name)) : [];
+      const columns = hasRows ? fields.map(({ name }) => input.materialized().find(name)) : [];
       const target = workbookPath(file, step, split);
       await step.files.requireFolderOf(target, false);
       const reusesFile = file.ifFileExists === 'reuse' && (await step.files.exists(target));

@@ -15,7 +15,7 @@ export default defineStep({
   differences: [
     'DATEDIF counts only whole months and years, also from the last day of a month.',
     'DAYS counts right also when its first date is in a later year than its second, and ATAN2 uses both its arguments. Kettle gives wrong numbers.',
-    'A Timestamp, and text such as 2024/01/31, is read as a date. Kettle takes it for zero, or compares it as text.',
+    'A Timestamp, and text such as 2024/01/31, is read as a date. Kettle takes it for zero, compares it as text, or fails.',
     'TEXT with a mask leaves text as it is. Kettle drops the text, and formats the mask itself.',
     'A whole power past 2^53 is exact, and a result that is too large for an Integer field is an error. Kettle changes the digits of both.',
   ],

@@ -135,6 +135,7 @@ export function workbookWriter(
   let current: OpenTable | undefined;
   let split = 0;
   let written = 0;
+  const write = step.input.layout.materializing(() => (row) => current?.write(row));
 
   async function close(saves = true): Promise<void> {
     const closing = current;
@@ -152,7 +153,7 @@ export function workbookWriter(
       for (const row of rows) {
         if (written && isFull(written)) await close();
         current ??= await open(split++, true);
-        current.write(row);
+        write(row);
         written++;
         step.counters.output++;
         step.put(row);
