@@ -192,7 +192,9 @@ test('a cube file is read as far as its layout', async () => {
 test('check warns of hops that bring different fields, unless the step takes any', async () => {
   const warnings = async (fields, step) => {
     const hops = ['in', 'other'].map((from) => [from, step.name]);
-    const { findings } = (await checked({ 'a.ktr': ktr([source, grid('other', fields, []), step], { hops }) }))['a.ktr'];
+    const { findings } = (await checked({ 'a.ktr': ktr([source, grid('other', fields, []), step], { hops }) }))[
+      'a.ktr'
+    ];
     return findings.filter(({ subject }) => subject === 'Hops with different fields').map((each) => each.step);
   };
   expect(await warnings(['id:Integer'], output('out'))).toEqual(['write']);

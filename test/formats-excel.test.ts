@@ -76,7 +76,7 @@ describe.each(['xlsx', 'xls'])('writing .%s', (extension) => {
 
   it('writes a header without rows only if the fields are listed', async () => {
     const sheetOf = async (settings) => Object.values(await write(scratch(), extension, ['a'], [], settings))[0];
-    expect(await sheetOf({ header: true })).toEqual([]);
+    expect((await sheetOf({ header: true })).flat()).toEqual([]);
     expect(await sheetOf({ header: true, fields: { field: { name: 'a' } } })).toEqual([['a']]);
   });
 

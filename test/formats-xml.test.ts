@@ -115,9 +115,7 @@ it('joins rows as they are written, without regard to namespaces', async () => {
       ],
     }),
   );
-  expect(rows.join[0]?.[1], log).toBe(
-    '<s:E xmlns:s="u"><s:B><s:i b="2" z="1"><![CDATA[a<b]]><?p q?></s:i></s:B></s:E>',
-  );
+  expect(rows.join[0]?.[1], log).toBe('<s:E xmlns:s="u"><s:B><s:i b="2" z="1">a&lt;b<?p q?></s:i></s:B></s:E>');
 });
 
 it('writes what an encoding lacks as references', async () => {

@@ -26,6 +26,11 @@ describe('merges', () => {
   const sortedKeys = fc.array(fc.constantFrom('a', 'b', 'c', 'd'), { maxLength: 12 }).map((keys) => keys.sort());
   const numbered = (keys) => keys.map((key, i) => [key, String(i)]);
 
+  test('one step as both inputs is an error', async () => {
+    const { log } = await feed([grid('left', ['k'], column('a', 'b'))], { ...mergeRows, compare: 'left' });
+    expect(log).toContain('The step "left" is named as two inputs.');
+  });
+
   test('a join gives what nested loops give', async () => {
     const kinds = fc.constantFrom('INNER', 'LEFT OUTER', 'RIGHT OUTER', 'FULL OUTER');
     const property = fc.asyncProperty(

@@ -31,10 +31,10 @@ export default defineStep({
     for (const { source } of formulas)
       for (const name of fieldsIn(parseFormula(source), asksForField)) output.find(name);
   },
-  layout({ settings: { formulas }, input }) {
+  layout({ settings: { formulas }, input, variables }) {
     // Compiling here lets a check of the file find a malformed formula.
     for (const { name, source, type } of formulas) compileFormula(source, input, field(name, type));
-    return layoutWith(formulas, input);
+    return layoutWith(formulas, input, variables.get('Internal.Step.Name'));
   },
   stateless: (context) => (goesByFirstRow(context) ? undefined : handlerOf(context)),
   create: (context) => ({ row: handlerOf(context) }),

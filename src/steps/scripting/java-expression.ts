@@ -42,8 +42,8 @@ export default defineStep({
   verify({ formulas }) {
     for (const { source } of formulas) checkSupported(() => checkExpression(source));
   },
-  layout({ settings: { formulas }, input }) {
-    const output = layoutWith(formulas, input);
+  layout({ settings: { formulas }, input, variables }) {
+    const output = layoutWith(formulas, input, variables.get('Internal.Step.Name'));
     // Compiling here lets a check of the file find an error in an expression.
     for (const { source } of formulas) compileExpression(source, output);
     return output;

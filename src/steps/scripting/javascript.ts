@@ -119,7 +119,7 @@ export default defineStep({
     if (/LoadScriptFile|\beval\b|\bthis\b/.test(code)) return;
     for (const { variable } of settings.fields) if (!code.includes(variable)) input.find(variable);
   },
-  layout: ({ settings, input }) => placeResults(settings, input).output,
+  layout: ({ settings, input, variables }) => placeResults(settings, input, variables.get('Internal.Step.Name')).output,
   stateless({ settings, input, output, step }) {
     const plan = planOf(settings, input);
     if (!isStateless(plan, input.fields)) return undefined;
@@ -170,7 +170,11 @@ function scriptsOf({ onlyScript, scripts }: Settings): Pick<RowScriptPlan, 'main
   return { main, start, end, tabs: scripts.map(({ name, source }) => [name, source]) };
 }
 
-function placeResults(settings: Settings, input: Layout): { output: Layout; results: RowScriptPlan['results'] } {
+function placeResults(
+  settings: Settings,
+  input: Layout,
+  origin?: string,
+): { output: Layout; results: RowScriptPlan['results'] } {
   // A script that does not parse still has its fields, for the steps after it in the editor.
   const needsValues = attempt(() => readsWholeRows({ ...settings, ...scriptsOf(settings) })) ?? true;
   let output = needsValues ? input.materialized() : input;
@@ -178,7 +182,7 @@ function placeResults(settings: Settings, input: Layout): { output: Layout; resu
     if (!variable) throw new ValueError('A result has no name.');
     const replaced = input.has(variable) || !rename ? variable : rename;
     output = replaces
-      ? output.change(input.find(replaced).field.name, (old) => ({ ...retyped(old, type), length, precision }))
+      ? output.change(input.find(replaced).field.name, (old) => ({ ...retyped(old, type), length, precision, origin }))
       : output.add(field(rename || variable, type, { length, precision }));
     return { variable, index: replaces ? input.indexOf(replaced) : output.size - 1 };
   });

@@ -66,7 +66,7 @@ export default defineStep({
     // An invalid expression fails the step before any row moves.
     compile(settings, step.variables);
   },
-  layout: ({ settings, input }) => placeResults(settings, input).layout,
+  layout: ({ settings, input, variables }) => placeResults(settings, input, variables.get('Internal.Step.Name')).layout,
   stateless({ settings, input, output, step }) {
     const regex = compile(settings, step.variables);
     const column = input.find(settings.name);
@@ -125,7 +125,11 @@ function matchCanonically(regex: RegExp, text: string): (string | undefined)[] |
 }
 
 /** The output layout, and where the result and each group go in it. */
-function placeResults(settings: Settings, input: Layout): { layout: Layout; resultPlace: number; places: number[] } {
+function placeResults(
+  settings: Settings,
+  input: Layout,
+  origin?: string,
+): { layout: Layout; resultPlace: number; places: number[] } {
   const { resultName, groups, replacesFields } = settings;
   if (!resultName && !groups) throw new ValueError('It has neither a result field nor fields for groups.');
 
@@ -133,7 +137,7 @@ function placeResults(settings: Settings, input: Layout): { layout: Layout; resu
   const place = (added: Field): number => {
     if (!added.name) return -1;
     const index = replacesFields ? layout.indexOf(added.name) : -1;
-    layout = index < 0 ? layout.add(added) : layout.change(added.name, ({ name }) => ({ ...added, name }));
+    layout = index < 0 ? layout.add(added) : layout.change(added.name, ({ name }) => ({ ...added, name, origin }));
     return index < 0 ? layout.size - 1 : index;
   };
 

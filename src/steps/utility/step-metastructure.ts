@@ -9,9 +9,7 @@ export default defineStep({
   name: 'Metadata structure of stream',
   kind: 'aggregate',
   summary: 'Outputs one row for each field of its input, which describes that field.',
-  differences: [
-    '`Origin` is the step that added, renamed or resized the field, or that gave it a format in Select values. Kettle also names a few steps that only replace the value, and gives no origin for the fields of an error hop.',
-  ],
+  differences: ['The fields of an error hop have an `Origin`. Kettle gives them none.'],
   settings: {
     countName: onlyIf(
       flag('outputRowcount', { label: 'Output row count' }),

@@ -58,6 +58,8 @@ export async function mergeByKey(
   // As in Kettle, an empty stream does not need its key fields. If the lists of keys differ in length, the extra keys are ignored.
   const nonEmpty = inputs.filter(({ cursor }) => cursor.row);
   if (!nonEmpty.length) return;
+  const repeated = inputs.find(({ name }, i) => namesOf(inputs).indexOf(name) < i);
+  if (repeated) throw new Error(`The step "${repeated.name}" is named as two inputs. Copy its rows to two steps.`);
   const keyCount = Math.min(...nonEmpty.map(({ keys }) => keys.length));
   const keys = nonEmpty.map((input) => columnsNamed(input.layout, input.keys).slice(0, keyCount));
   const fields = commonFields(keys);

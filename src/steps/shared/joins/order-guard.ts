@@ -10,7 +10,7 @@ import type { Row } from '../../../values/value.js';
 import { columnsOf } from '../rows/columns.js';
 
 export const orderDifference =
-  'If the inputs are not sorted in the same order, and a key misses its match because of that, the step fails. Kettle gives wrong rows.';
+  'If the inputs are not sorted in the same order, and a key misses its match because of that, the step fails. Kettle gives wrong rows. Naming one step as two inputs is an error too. Kettle deals its rows out between them.';
 
 /**
  * Fails a merge when a key that found no match turns out to have one. That can happen only if keys are out of order.

@@ -20,11 +20,11 @@ export const formulaSettings = {
 
 export type Formula = SettingsOf<typeof formulaSettings>;
 
-export function layoutWith(formulas: Formula[], input: Layout): Layout {
+export function layoutWith(formulas: Formula[], input: Layout, origin?: string): Layout {
   return formulas.reduce((layout, { name, type, length, precision, replaced }) => {
     if (!name) throw new ValueError('A formula has no field name.');
     return replaced
-      ? layout.change(input.find(replaced).field.name, (old) => ({ ...materialized(old), length, precision }))
+      ? layout.change(input.find(replaced).field.name, (old) => ({ ...materialized(old), length, precision, origin }))
       : layout.add(field(name, type, { length, precision }));
   }, input);
 }
