@@ -76,6 +76,7 @@ describe('the binary format', () => {
       const insert = insertInto(table, values);
       const packed = packedInsert(table, values, () => undefined);
       const lines = packed.pack(rows);
+      const load = packed.loadOf(lines, 0, rows.length);
       async function stored(write) {
         await db.sql('TRUNCATE t RESTART IDENTITY');
         await db.database.atomically(write);
@@ -87,6 +88,8 @@ describe('the binary format', () => {
       };
       const expected = await stored(oneByOne(insert, rows));
       expect(await stored(() => insert.many(rows))).toEqual(expected);
+      expect(await stored(load.send)).toEqual(expected);
+      packed.unpack(lines, 0);
       expect(await stored(() => packed.write.many(lines))).toEqual(expected);
       expect(await stored(oneByOne(packed.write, lines))).toEqual(expected);
       for (const i of columns.keys()) {
@@ -101,8 +104,10 @@ describe('the binary format', () => {
   test('gives way to text for a value that it cannot write', async () => {
     const db = await database();
     const { table, values } = await tableFor(db, [{ index: 0, field: field('v', 'Date', { zone: 'UTC' }) }], ['date']);
-    const { pack, write } = packedInsert(table, values, () => undefined);
+    const { pack, loadOf, unpack, write } = packedInsert(table, values, () => undefined);
     const lines = [0, Date.UTC(1500, 0, 10), 0].flatMap((time) => pack([[time]]));
+    expect([loadOf(lines, 0, 3), loadOf(lines, 1, 3)]).toEqual([undefined, expect.anything()]);
+    unpack(lines, 0);
     await write.many(lines);
     expect((await db.sql('SELECT c0 FROM t ORDER BY n')).flat()).toEqual(['1970-01-01', '1500-01-01', '1970-01-01']);
   });

@@ -32,6 +32,10 @@ export const tuning = {
   get databaseBatchRows(): number {
     return count('SAMOVAR_DATABASE_BATCH_ROWS', 5000, 1);
   },
+  /** The same limit for a step that only looks up. It is lower, since two such batches are under way at once. */
+  get lookupBatchRows(): number {
+    return count('SAMOVAR_DATABASE_BATCH_ROWS', 2500, 1);
+  },
   /** The same limit for plain inserts. It is higher, since larger batches need fewer commits. */
   get insertBatchRows(): number {
     return count('SAMOVAR_DATABASE_BATCH_ROWS', 10_000, 1);

@@ -6,6 +6,7 @@ import type { Identity } from './identity.js';
 import { inTurnOn } from './lookup-queries.js';
 import type { Lookup } from './lookup.js';
 import { OrderedWrites } from './ordered-writes.js';
+import type { PackedInsert } from './packed-insert.js';
 import { planSubBatch, type Progress, type SubBatch } from './sub-batch.js';
 import type { Decision, Task } from './task.js';
 import { find, forget, lookUp, newWork, noteLookup, workAhead, type Work, type WorkAhead } from './work.js';
@@ -85,6 +86,32 @@ export class Batcher {
     }
   }
 
+  /**
+   * Writes packed rows in the sub-batches that `perform` would choose, without a look at each row. It stops where they
+   * need one, as after a failure, and gives the number of rows done.
+   */
+  async load(insert: PackedInsert, rows: readonly Row[], finish: (count: number) => void): Promise<number> {
+    const { table } = insert.write;
+    let at = 0;
+    while (at < rows.length && rows.length >= MIN_SIZE && this.#size === this.#maxSize) {
+      const count = this.#written.upToCommit(table, rows.length - at, insert.usesCounter ? 'first' : 'last');
+      const load = insert.usesCounter && this.rules.commitSize < MIN_SIZE ? undefined : insert.loadOf(rows, at, at + count);
+      if (!load) break;
+      const mayLoseWork = this.database.inTransaction;
+      try {
+        await this.database.atomically(() => load.send());
+      } catch (error) {
+        await this.#recover(error, mayLoseWork, count);
+        break;
+      }
+      load.done();
+      finish(count);
+      at += count;
+      if (this.#written.addTo(table, count)) await this.commit();
+    }
+    return at;
+  }
+
   /** Begins the next batch while the current one is still being handled. */
   lookAhead(task: Task, rows: readonly Row[]): void {
     if (this.#size === this.#maxSize && this.#maxSize > 1) this.#ahead = workAhead(task, rows, this.database);
@@ -136,10 +163,7 @@ export class Batcher {
         if (!goesInOrder) await this.#write(work, subBatch);
       }
     } catch (error) {
-      const isDeadlock = error instanceof DatabaseError && error.kind === 'deadlock';
-      if (isFatal(error) && (mayLoseWork || !isDeadlock)) throw error;
-      if (isDeadlock) await this.database.rollback();
-      this.#size = (subBatch?.decisions.length ?? end - start) / 4;
+      await this.#recover(error, mayLoseWork, subBatch?.decisions.length ?? end - start);
       work.found.length = 0;
       return 0;
     }
@@ -155,6 +179,14 @@ export class Batcher {
     work.found.fill(null, start, start + done);
     this.#size = Math.min(this.#nextSize(task, done, isCut), this.#maxSize);
     return done;
+  }
+
+  /** After a sub-batch of `count` rows has failed, has them tried again in smaller parts, or throws if they cannot be. */
+  async #recover(error: unknown, mayLoseWork: boolean, count: number): Promise<void> {
+    const isDeadlock = error instanceof DatabaseError && error.kind === 'deadlock';
+    if (isFatal(error) && (mayLoseWork || !isDeadlock)) throw error;
+    if (isDeadlock) await this.database.rollback();
+    this.#size = Math.min(count, this.#maxSize) / 4;
   }
 
   /** For a task that writes nothing, so that there is nothing to plan. */

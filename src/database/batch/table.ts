@@ -24,8 +24,12 @@ export class Table {
    * It does not throw if the table is missing or its description is hidden. The statements on it report any error
    * later.
    */
-  static async open(database: Database, schema: string, table: string): Promise<Table> {
-    const name = database.names.table(schema, table);
+  static open(database: Database, schema: string, table: string): Promise<Table> {
+    return Table.named(database, database.names.table(schema, table));
+  }
+
+  /** The same for a name as it is written in SQL. */
+  static async named(database: Database, name: string): Promise<Table> {
     const { session, dialect } = database;
     const tryCatalog = <T>(query: () => Promise<T>): Promise<T | undefined> =>
       unlessRefused(database.exclusively(() => database.guarded(query)));

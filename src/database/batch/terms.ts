@@ -22,7 +22,8 @@ export const operators = [
   'IS NULL',
   'IS NOT NULL',
 ] as const;
-export type Operator = (typeof operators)[number] | 'IS NULL OR <=';
+/** With '', the condition's `column` is the whole of its SQL. */
+export type Operator = (typeof operators)[number] | 'IS NULL OR <=' | '';
 
 /** What the catalog says of a column. */
 export interface ColumnFacts extends Pick<SqlColumn, 'type' | 'size' | 'scale' | 'nativeType'> {

@@ -6,6 +6,7 @@ import { parseLong } from '../../values/long.js';
 import { quickParser } from '../../values/parse.js';
 import { utf8Text } from '../../values/short-text.js';
 import { epochMillis } from '../../values/timestamp.js';
+import { CALLS_BEFORE_UNROLLING, unrolled } from '../../values/unroll.js';
 import { ValueError, type Row, type Value } from '../../values/value.js';
 import { zoneNamed } from '../../values/zone.js';
 import type { SqlColumn } from './columns.js';
@@ -31,7 +32,6 @@ export interface RowFormat {
 // In the packed framing, a cell starts with its length, or with one of these bytes.
 const NULL_CELL = 251;
 const TWO_BYTE_LENGTH = 252;
-const THREE_BYTE_LENGTH = 253;
 const EIGHT_BYTE_LENGTH = 254;
 
 export function writeCell(cell: string | Uint8Array | null, out: ByteWriter): void {
@@ -44,6 +44,25 @@ export function writeCell(cell: string | Uint8Array | null, out: ByteWriter): vo
 }
 
 type CellReader = (bytes: Buffer, start: number, end: number) => Value;
+
+/** Decodes the row at `at`, and gives its end. */
+type RowDecoder = (bytes: Buffer, at: number, put: (row: Row) => void) => number;
+
+/** The length of a packed cell, where that follows a marker. */
+const longLength = (bytes: Buffer, at: number, width: number): number => bytes.readUIntLE(at, Math.min(width, 6));
+
+/** The code that moves `at` past a cell's length, and sets `length`. That is -1 for a null. */
+function lengthCode(framing: Framing, readLong: string): string {
+  if (framing === 'messages')
+    return 'length = (bytes[at] << 24) | (bytes[at + 1] << 16) | (bytes[at + 2] << 8) | bytes[at + 3]; at += 4;';
+  return `length = bytes[at++];
+    if (length === ${NULL_CELL}) length = -1;
+    else if (length > ${NULL_CELL}) {
+      const width = length === ${EIGHT_BYTE_LENGTH} ? 8 : 2 + length - ${TWO_BYTE_LENGTH};
+      length = ${readLong}(bytes, at, width);
+      at += width;
+    }`;
+}
 
 /** Makes a function that calls `put` for each row of a chunk. A String field that is `unneeded` is left null. */
 export function rowDecoder(
@@ -61,30 +80,28 @@ export function rowDecoder(
     if (fields[i].type !== 'String') return cellReader(column, fields[i]);
     return unneeded[i] ? () => null : readText;
   });
-  const isPacked = framing !== 'messages';
-  const headerBytes = ROW_HEADER_BYTES[framing];
+  const source = ([readLong, ...names]: string[]): string => {
+    const readLength = lengthCode(framing, readLong);
+    const cells = names.map(
+      (read, i) => `${readLength} const v${i} = length < 0 ? null : ${read}(bytes, at, (at += length));`,
+    );
+    return `(bytes, at, put) => {
+      let length;
+      at += ${ROW_HEADER_BYTES[framing]};
+      ${cells.join('\n')}
+      put([${readers.map((_, i) => `v${i}`).join()}]);
+      return at;
+    }`;
+  };
+  const parts = [longLength, ...readers];
+  let decodeRow = unrolled<RowDecoder>(parts, source, true);
+  let calls = 0;
 
   return (bytes, put) => {
     latin1 = undefined;
     for (let at = 0; at < bytes.length;) {
-      const row: Row = new Array<Value>(readers.length);
-      at += headerBytes;
-      for (let i = 0; i < readers.length; i++) {
-        let length: number;
-        if (!isPacked) {
-          length = (bytes[at] << 24) | (bytes[at + 1] << 16) | (bytes[at + 2] << 8) | bytes[at + 3];
-          at += 4;
-        } else if ((length = bytes[at++]) === NULL_CELL) length = -1;
-        else if (length > NULL_CELL) {
-          let width = 8;
-          if (length === TWO_BYTE_LENGTH) width = 2;
-          else if (length === THREE_BYTE_LENGTH) width = 3;
-          length = bytes.readUIntLE(at, Math.min(width, 6));
-          at += width;
-        }
-        row[i] = length < 0 ? null : readers[i](bytes, at, (at += length));
-      }
-      put(row);
+      if (++calls === CALLS_BEFORE_UNROLLING) decodeRow = unrolled(parts, source);
+      at = decodeRow(bytes, at, put);
     }
   };
 }

@@ -1,5 +1,6 @@
 import { Table } from '../../database/batch/table.js';
 import type { Task } from '../../database/batch/task.js';
+import { tuning } from '../../io/tuning.js';
 import { defineStep, rowForRow, usesTable, type Step } from '../../sdk/index.js';
 import { converter } from '../../values/convert.js';
 import { field, type Field } from '../../values/field.js';
@@ -92,6 +93,7 @@ export default defineStep({
     const task = await makeTask(table, settings, input, step);
     return tableWork(step, database, {
       commitSize: settings.commitSize,
+      batchRows: settings.updates ? tuning.databaseBatchRows : tuning.lookupBatchRows,
       batch: (rows, perform) => perform(task, rows),
     });
   },

@@ -62,7 +62,8 @@ export default defineStep({
   create({ settings, input, variables, started: database, step }) {
     const sql = sqlOf(settings, variables);
     const limit = Math.max(settings.limit, 0);
-    const bind = database.binder(settings.parameters.map(({ name }) => input.find(name)));
+    const parameters = settings.parameters.map(({ name }) => input.find(name));
+    const bind = database.binder(parameters);
     let result: { width: number; decode: ReturnType<typeof rowDecoder> } | undefined;
     let search: UserSearch | undefined;
 
@@ -76,7 +77,7 @@ export default defineStep({
       if (!result) {
         const format = database.format(columns, true);
         result = { width: columns.length, decode: rowDecoder(format) };
-        search = userSearch(database, { sql, limit, format, bind });
+        search = userSearch(database, { sql, limit, format, bind }, parameters);
         step.announce(input.add(...format.fields));
       }
       const matches: Row[] = [];

@@ -4,6 +4,7 @@ import type { Task } from '../../database/batch/task.js';
 import { operandsOf, type Condition, type Slot } from '../../database/batch/terms.js';
 import type { Database } from '../../database/database.js';
 import { isRefusal } from '../../database/errors.js';
+import { tuning } from '../../io/tuning.js';
 import {
   connection,
   defineStep,
@@ -245,6 +246,7 @@ export default defineStep({
     }
     return tableWork(step, database, {
       commitSize: 0,
+      batchRows: tuning.lookupBatchRows,
       fail,
       batch: (rows, perform) => perform(task, rows),
     });

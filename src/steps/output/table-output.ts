@@ -1,4 +1,4 @@
-import { isPacked, packedInsert, type PackedInsert } from '../../database/batch/packed-insert.js';
+import { isUnpacked, packedInsert, type PackedInsert } from '../../database/batch/packed-insert.js';
 import { Table } from '../../database/batch/table.js';
 import type { Decision, Task } from '../../database/batch/task.js';
 import type { Slot } from '../../database/batch/terms.js';
@@ -216,7 +216,7 @@ export default defineStep({
     function decide(row: Row): Decision {
       const decision = decisions.get(tableOf ? tableOf(row) : settings.table);
       if (!decision) throw new RowRoutingError('The row has no table name, or no date to make one of.');
-      if (isPacked(row) || !(materialize || keyField)) return decision;
+      if (isUnpacked(row) || !(materialize || keyField)) return decision;
       return { writes: decision.writes, finish, values: materialize ? materialize(row) : row.slice() };
     }
 
@@ -253,7 +253,7 @@ export default defineStep({
         await truncate();
         const needsRows = step.hasTargets || step.hasErrorHop || step.isWatched || ignoresErrors || keyField || tableOf;
         const packed = needsRows ? undefined : await open(settings.table, readOn);
-        return packed && ((rows) => packed.pack(rows, materialize && ((row) => attempt(() => materialize(row)))));
+        return packed && { insert: packed, prepare: materialize && ((row) => attempt(() => materialize(row))) };
       },
       async batch(rows, perform) {
         for (const name of tableOf ? new Set(rows.map(tableOf)) : [settings.table])

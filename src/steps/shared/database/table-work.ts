@@ -1,4 +1,5 @@
 import { Batcher } from '../../../database/batch/batcher.js';
+import type { PackedInsert } from '../../../database/batch/packed-insert.js';
 import type { Decision, Task } from '../../../database/batch/task.js';
 import type { Database } from '../../../database/database.js';
 import { commitsEachRow } from '../../../database/dialect.js';
@@ -11,6 +12,12 @@ import { CommitReport } from './commit-report.js';
 /** A task may be given as a function that makes it. If the server refuses that, as for a missing table, each row fails. */
 type Perform = (task: Task | (() => Promise<Task>), rows: readonly Row[]) => Promise<void>;
 
+/** `batch` gets only those of the packed rows that cannot be loaded as they are. The others count as output. */
+interface Packing {
+  insert: PackedInsert;
+  prepare: Parameters<PackedInsert['pack']>[1];
+}
+
 export interface TableWork extends Pick<BatchRules, 'ignoresPace'> {
   /** With a size below 1, each write is committed. */
   commitSize: number;
@@ -22,11 +29,8 @@ export interface TableWork extends Pick<BatchRules, 'ignoresPace'> {
   /** Whether `fail` may return although there is no error hop. */
   ignoresFailures?: boolean;
   committed?: () => void;
-  /**
-   * Called when the first rows have come. If no row is passed on or rejected, it may give a function that packs the
-   * rows.
-   */
-  begin?(readOn: () => void): Promise<BatchRules['pack']>;
+  /** Called when the first rows have come. If no row is passed on or rejected, it may have the rows packed. */
+  begin?(readOn: () => void): Promise<Packing | undefined>;
   /**
    * Does a batch of rows, either through `perform` or with its own statements. In the second case, it must update
    * `report`.
@@ -98,9 +102,21 @@ export function tableWork(step: Step, database: Database, work: TableWork): Proc
     return batcher.perform(task, rows);
   }
 
+  /** Gives the rows that are left to do. */
+  async function load({ insert }: Packing, rows: Row[]): Promise<Row[]> {
+    report.isDue = true;
+    const done = await batcher.load(insert, rows, (count) => {
+      step.counters.output += count;
+      step.counters.written += count;
+    });
+    insert.unpack(rows, done);
+    return rows.slice(done);
+  }
+
   return {
     async run() {
-      const pack = work.begin && (await step.input.hasRows()) ? await work.begin(() => batches.readOn()) : undefined;
+      const packing = work.begin && (await step.input.hasRows()) ? await work.begin(() => batches.readOn()) : undefined;
+      const pack = packing && ((rows: Row[]) => packing.insert.pack(rows, packing.prepare));
       const lookAhead = (rows: Row[]): void => lastTask && batcher.lookAhead(lastTask, rows);
       const groupSize = work.isBatchMode ? work.commitSize : undefined;
       const { ignoresPace } = work;
@@ -113,7 +129,8 @@ export function tableWork(step: Step, database: Database, work: TableWork): Proc
         lookAhead,
       });
       await batches.forEach(async (rows, endsGroup) => {
-        await work.batch(rows, perform, report);
+        const left = packing ? await load(packing, rows) : rows;
+        if (left.length) await work.batch(left, perform, report);
         if (endsGroup) await batcher.commit().then(() => step.deliver());
       });
       await work.end?.();
