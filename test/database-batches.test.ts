@@ -249,7 +249,7 @@ describe.each(databaseKinds)('%s', (kind) => {
             .with(5, null),
         );
         const rows = [...harmless, ...harmless, ...harmless, ...given.rows];
-        const scenario = { ...given, rows, option: false, hasErrorHop: false, trigger: '', hasCounter: false };
+        const scenario = { ...given, rows, option: false, hasErrorHop: false, trigger: '' };
         const packed = await outcome(db, 'TableOutput', scenario, scenario.batchRows, false);
         expect(packed).toEqual(await outcome(db, 'TableOutput', scenario, 1, false));
       }),

@@ -1,6 +1,7 @@
 // Where a batch could differ from Kettle's statements for single rows.
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
+import { keyedQueryOf } from '../src/database/batch/keyed-query.js';
 import { databaseKinds, isMariadb, series, useDatabases } from './support/databases.js';
 import { grid, ktr, scratch } from './support/files.js';
 import { run } from './support/run.js';
@@ -80,6 +81,33 @@ describe.each(databaseKinds)('%s', (kind) => {
       check,
     );
     await fc.assert(property, { seed: 1, numRuns: Number(process.env.PROPERTY_RUNS ?? 8), endOnFailure: true });
+  });
+
+  test('a Database join that is only a lookup gives what its own queries do', async () => {
+    const db = await database(`CREATE TABLE t (k int PRIMARY KEY, code varchar(9), like1 int, few int);
+      INSERT INTO t SELECT seq, CONCAT('c', seq), seq % 3, CASE WHEN seq < 9 THEN seq % 2 + 1 ELSE seq END FROM ${series(kind, 1, 200)}`);
+    const rows = Array.from({ length: 250 }, (_, i) => (i === 70 ? [null, null] : [i % 230, `${i % 7 ? 'c' : 'C'}${i}`]));
+    const queries = [
+      ['SELECT code FROM t WHERE k = ? AND like1 > 0', ['n']],
+      ["select t.k id, few as f from t where code like 'c1%' and t.k=? and few is not null;", ['n']],
+      ['SELECT * FROM t AS x WHERE x.code = ? AND k = ?', ['text', 'n']],
+      ['SELECT k FROM t WHERE few = ?', ['n']],
+      ['SELECT k FROM t WHERE few = ?', ['n'], 1],
+      ["SELECT k FROM t WHERE code <> 'a and b = 1' AND like1 = ?", ['n']],
+    ];
+    for (const [sql, names, rowlimit = 0] of queries) {
+      expect(keyedQueryOf(sql).keys).toHaveLength(names.length);
+      const parameter = { field: names.map((name) => ({ name })) };
+      const step = { name: 'step', type: 'DBJoin', connection: 'db', sql, rowlimit, outer_join: true, parameter };
+      const source = ktr([grid('in', ['n:Integer', 'text'], rows), step]);
+      const outcome = async (size) => {
+        const { ok, rows, counters } = await run(source, { ...on(db), properties: { SAMOVAR_DATABASE_BATCH_ROWS: size } });
+        return [ok, rows.step, counters.step];
+      };
+      expect(await outcome('1000')).toEqual((await outcome('1')).with(0, true));
+    }
+    const others = ['DISTINCT k FROM t WHERE k = ?', 'count(*) FROM t WHERE k = ?', 'k FROM t WHERE k = ? OR k = 1', 'k FROM t WHERE k > ?'];
+    expect(others.map((sql) => keyedQueryOf(`SELECT ${sql}`))).toEqual(others.map(() => undefined));
   });
 
   test('invalid bytes in a field that no column gets lose nothing', async () => {

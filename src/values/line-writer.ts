@@ -1,7 +1,7 @@
 import type { ByteWriter } from './byte-writer.js';
 import type { ValueWriter } from './format.js';
 import { SourceText } from './source-text.js';
-import { CALLS_BEFORE_UNROLLING, unrolled } from './unroll.js';
+import { CALLS_BEFORE_UNSHARING, unrolled } from './unroll.js';
 import type { Row } from './value.js';
 
 export interface Cell {
@@ -38,7 +38,7 @@ export function lineWriter(cells: readonly Cell[], separator: string, lineEnd: s
   let write = unrolled<LineWriter>(parts, source, true);
   let calls = 0;
   return (row, out) => {
-    if (++calls === CALLS_BEFORE_UNROLLING) write = unrolled(parts, source);
+    if (++calls === CALLS_BEFORE_UNSHARING) write = unrolled(parts, source);
     write(row, out);
   };
 }

@@ -8,14 +8,25 @@ export function unrolled<T>(functions: readonly unknown[], body: (names: string[
   const names = functions.map((_, i) => `f${i}`);
   const source = `const [${names.join()}] = functions; return ${body(names)} // ${isShared ? '' : ++serial}`;
   // eslint-disable-next-line @typescript-eslint/no-implied-eval
-  return (new Function('functions', source) as (functions: readonly unknown[]) => T)(functions);
+  const make = sharedMakers.get(source) ?? (new Function('functions', source) as Maker);
+  if (isShared && sharedMakers.size < MOST_SHARED) sharedMakers.set(source, make);
+  return make(functions) as T;
 }
+
+type Maker = (functions: readonly unknown[]) => unknown;
+
+/** A job may run the same steps thousands of times, each on a few rows. */
+const sharedMakers = new Map<string, Maker>();
+const MOST_SHARED = 500;
 
 /** Makes each source unique. Otherwise V8 would share code and type feedback between functions with the same source. */
 let serial = 0;
 
 /** Generating code costs more than it saves on a few hundred rows, so it waits for this many calls. */
 export const CALLS_BEFORE_UNROLLING = 200;
+
+/** Shared code has been optimised already, so code of its own pays only after this many calls. */
+export const CALLS_BEFORE_UNSHARING = 2000;
 
 /** Makes a row of what each function gives. */
 export function rowMaker<From>(makers: readonly ((from: From) => Value)[]): (from: From) => Row {

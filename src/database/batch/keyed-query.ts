@@ -10,7 +10,7 @@ const NAME = String.raw`(?:[a-z_]\w*|"\w+"|\x60\w+\x60)`;
 const COLUMN = String.raw`(?:${NAME}\.)?${NAME}`;
 const SELECTED = String.raw`(?!distinct|all\b|high_priority|straight_join|sql_)${COLUMN}(?:\s+(?:as\s+)?${NAME})?`;
 const LITERAL = String.raw`(?:-?\d+(?:\.\d+)?|'[^'\\?]*')`;
-const TEST = String.raw`${COLUMN}\s*(?:=\s*\?|(?:[<>]=?|<>|!?=|\slike)\s*${LITERAL}|\sis\s+(?:not\s+)?null)`;
+const TEST = String.raw`${COLUMN}\s*(?:=\s*\?|(?:[<>]=?|<>|!?=|\slike\s)\s*${LITERAL}|\sis\s+(?:not\s+)?null)`;
 const SHAPE = new RegExp(
   String.raw`^\s*select\s+(\*|${SELECTED}(?:\s*,\s*${SELECTED})*)\s+from\s+(${COLUMN})(\s+(?:as\s+)?${NAME})?` +
     String.raw`\s+where\s+(${TEST}(?:\s+and\s+${TEST})*)\s*;?\s*$`,

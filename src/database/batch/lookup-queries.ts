@@ -3,7 +3,8 @@ import type { Row } from '../../values/value.js';
 import type { Database } from '../database.js';
 import type { SqlColumn } from '../encoding/columns.js';
 import { DatabaseError } from '../errors.js';
-import type { PipelineSink, Session } from '../session.js';
+import type { Session } from '../session.js';
+import { runAll } from '../shared-trips.js';
 import type { RowSink, Statement, StatementResult } from '../statement.js';
 import type { BatchSearch } from './support.js';
 
@@ -21,6 +22,8 @@ interface ChunkCollector extends RowSink {
   lastColumns(): SqlColumn[];
   /** Gives the chunks that have come since the last call. */
   take(): Buffer[];
+  /** A sink that puts its chunks into a list. They count towards the same limit. */
+  into(list: Buffer[]): RowSink;
   /** Throws if chunks were left out, because all the results together were too large. */
   checkSize(): void;
 }
@@ -30,15 +33,17 @@ function chunkCollector(): ChunkCollector {
   const chunks: Buffer[] = [];
   let bytes = 0;
   let columns: SqlColumn[] = [];
+  const adderTo = (list: Buffer[]) => (chunk: Buffer) => {
+    bytes += chunk.length;
+    if (bytes <= MAX_BYTES) list.push(chunk);
+  };
   return {
     columns(given) {
       columns = given;
     },
     lastColumns: () => columns,
-    rows(chunk) {
-      bytes += chunk.length;
-      if (bytes <= MAX_BYTES) chunks.push(chunk);
-    },
+    rows: adderTo(chunks),
+    into: (list) => ({ columns: () => undefined, rows: adderTo(list) }),
     take: () => chunks.splice(0),
     checkSize() {
       if (bytes > MAX_BYTES) throw new DatabaseError('The matches of a batch are too large to hold at once.');
@@ -87,14 +92,10 @@ export class LookupQueries {
 
   /** Gives the rows of each query. If it can, it sends all the queries in one round trip. */
   async queryEach(queries: readonly Statement[]): Promise<Buffer[][]> {
-    const { pipeline } = this.session;
-    const results: Buffer[][] = [];
-    const groups = queries.flatMap((query) => pipeline?.prepare(query) ?? []).map((query) => [query]);
-    const sink: PipelineSink = { ...this.#sink, done: () => results.push(this.#sink.take()) };
-    if (pipeline && groups.length > 1 && groups.length === queries.length)
-      await this.runInTurn(() => pipeline.run(groups, sink, false));
+    const results = queries.map((): Buffer[] => []);
+    const requests = queries.map((statement, i) => ({ statement, sink: this.#sink.into(results[i]) }));
+    if (requests.length) await this.runInTurn(() => runAll(this.session, requests));
     this.#sink.checkSize();
-    while (results.length < queries.length) results.push([...(await this.query(queries[results.length])).chunks]);
     return results;
   }
 }

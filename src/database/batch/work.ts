@@ -49,7 +49,9 @@ async function identitiesOf({ identify, lookup }: Task, rows: readonly Row[]): P
 
 export async function newWork(task: Task, rows: readonly Row[], allowsBatches: boolean): Promise<Work> {
   const identities = allowsBatches ? await identitiesOf(task, rows) : undefined;
-  return { task, rows, mayBatch: !!identities, identities: identities ?? [], probes: [], found: [] };
+  const probes = new Array<Row>(rows.length);
+  const found = new Array<Found | undefined>(rows.length);
+  return { task, rows, mayBatch: !!identities, identities: identities ?? [], probes, found };
 }
 
 /** The next batch, which is begun while the current one is still being handled. */
@@ -108,14 +110,16 @@ export async function lookUp(work: Work, start: number, end: number, runInTurn: 
   for (let at = start; at < end; at++) {
     if (found[at] !== undefined) continue;
     places.push(at);
-    asked.push((probes[at] = task.probe?.(rows[at]) ?? rows[at]));
+    asked.push(task.probe?.(rows[at]) ?? rows[at]);
   }
-  const cached = task.allFromCache?.(asked) ?? (task.fromCache && asked.map((probe) => task.fromCache?.(probe)));
-  cached?.forEach((match, i) => {
-    found[places[i]] = match;
-    if (match !== undefined && task.isCacheFinal) probes[places[i]] = CACHED;
-  });
-  const wanted = cached ? places.filter((at) => found[at] === undefined) : places;
+  const allCached = task.allFromCache?.(asked);
+  const wanted: number[] = [];
+  for (let i = 0; i < places.length; i++) {
+    const at = places[i];
+    const cached = (found[at] = allCached ? allCached[i] : task.fromCache?.(asked[i]));
+    if (cached === undefined) wanted.push(at);
+    probes[at] = cached !== undefined && task.isCacheFinal ? CACHED : asked[i];
+  }
   await find(work, wanted, runInTurn);
 }
 

@@ -6,7 +6,7 @@ import { parseLong } from '../../values/long.js';
 import { quickParser } from '../../values/parse.js';
 import { utf8Text } from '../../values/short-text.js';
 import { epochMillis } from '../../values/timestamp.js';
-import { CALLS_BEFORE_UNROLLING, unrolled } from '../../values/unroll.js';
+import { CALLS_BEFORE_UNSHARING, unrolled } from '../../values/unroll.js';
 import { ValueError, type Row, type Value } from '../../values/value.js';
 import { zoneNamed } from '../../values/zone.js';
 import type { SqlColumn } from './columns.js';
@@ -100,7 +100,7 @@ export function rowDecoder(
   return (bytes, put) => {
     latin1 = undefined;
     for (let at = 0; at < bytes.length;) {
-      if (++calls === CALLS_BEFORE_UNROLLING) decodeRow = unrolled(parts, source);
+      if (++calls === CALLS_BEFORE_UNSHARING) decodeRow = unrolled(parts, source);
       at = decodeRow(bytes, at, put);
     }
   };

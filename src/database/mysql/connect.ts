@@ -121,8 +121,10 @@ export async function connect(address: Address, setup: readonly string[]): Promi
     if (hasInitConnect) throw new Error('The server runs init_connect only for a new connection.');
     await session.reset();
   }
+  let facts: string[] | undefined;
   async function start(): Promise<void> {
-    const [version, comment, packet, infile, initConnect, proof = ''] = await factsOf(session);
+    facts ??= await factsOf(session);
+    const [version, comment, packet, infile, initConnect, proof = ''] = facts;
     const lookalike = await lookalikeOf({ version, comment, proof });
     hasInitConnect = initConnect !== '';
     session.packetBytes = Number(packet) || Infinity;

@@ -3,7 +3,7 @@ import type { Statement } from '../statement.js';
 import type { MysqlSession } from './session.js';
 import { joinWithin } from './packet-limit.js';
 
-const PLAIN = /^[\s(]*(select|with|insert|update|delete|replace|call)\b/i;
+const PLAIN = /^[\s(]*(select|with|show|insert|update|delete|replace|call)\b/i;
 /** Quoted text and comments that end in the same place under every sql_mode. */
 const CLOSED = /'[^'\\]*'|"[^"\\]*"|`[^`]*`|(?:--(?=\s)|#)[^\n]*|\/\*(?!M?!)[^]*?\*\/|;\s*$/g;
 

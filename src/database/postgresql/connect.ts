@@ -61,8 +61,8 @@ export async function connect(address: Address, setup: readonly string[]): Promi
 /** Gives a session the ways to write that its server is known to have. */
 async function equip(session: PostgresSession, version: string): Promise<void> {
   const lookalike = await lookalikeOf(version);
-  session.batch ??= lookalike ? undefined : new PostgresBatch(session);
-  session.pipeline ??= lookalike ? pipelineOf(session, lookalike) : new PostgresPipeline(session);
+  session.batch = lookalike ? undefined : new PostgresBatch(session);
+  session.pipeline = lookalike ? pipelineOf(session, lookalike) : new PostgresPipeline(session);
   session.overrides = lookalike?.overrides;
   if (lookalike) session.defer = undefined;
 }
@@ -71,11 +71,10 @@ async function equip(session: PostgresSession, version: string): Promise<void> {
 async function applySettings({ options }: Address, session: PostgresSession): Promise<void> {
   // Redshift calls itself version 8, which takes at most 2.
   const digits = session.majorVersion > 8 ? '; SET extra_float_digits = 3' : '';
-  const [[version]] = await queryTexts(
-    session,
-    `SELECT version(); ${zoneSql(zoneNamed().id)}; SET DateStyle = 'ISO'${digits}`,
-  );
-  await equip(session, version);
+  const settings = `${zoneSql(zoneNamed().id)}; SET DateStyle = 'ISO'${digits}`;
+  // A session that is used again is equipped already.
+  if (session.batch) await session.run({ sql: settings });
+  else await equip(session, (await queryTexts(session, `SELECT version(); ${settings}`))[0][0]);
   const schemas = options.get('currentSchema').split(',').filter(Boolean);
   const path = schemas.map((name) => /^\s*"(.*)"\s*$/.exec(name)?.[1] ?? name.trim().toLowerCase());
   if (path.length || options.isOn('readOnly')) await session.applyScope({ path, isReadOnly: options.isOn('readOnly') });

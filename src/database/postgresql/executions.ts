@@ -1,17 +1,16 @@
 import { ByteWriter } from '../../values/byte-writer.js';
 import type { Parameter } from '../encoding/parameters.js';
-import { valueOf, type Wire } from './wire.js';
+import { SEND_BYTES, sendIfEnough, valueOf, type Wire } from './wire.js';
 
 const [BIND, EXECUTE] = Buffer.from('BE');
 const NULL_LENGTH = -1;
-const FLUSH_BYTES = 1 << 14;
 
 /**
  * Writes the Bind and Execute messages of a pipeline. The driver makes a Buffer and a socket write of each message,
  * which takes as long as the server needs to run it.
  */
 export class Executions {
-  readonly #out = new ByteWriter(2 * FLUSH_BYTES);
+  readonly #out = new ByteWriter(2 * SEND_BYTES);
 
   constructor(private readonly wire: Wire) {}
 
@@ -40,15 +39,13 @@ export class Executions {
     this.#int32(9);
     out.byte(0);
     this.#int32(limit);
-    if (out.length >= FLUSH_BYTES) this.flush();
+    if (out.length >= SEND_BYTES) this.flush();
   }
 
-  /** Sends all that has been written, so that the server works while the rest is made. */
+  /** Puts all that has been written before the driver's next message. */
   flush(): void {
-    const { stream } = this.wire;
-    if (this.#out.length) stream.write(this.#out.take());
-    stream.uncork();
-    stream.cork();
+    if (this.#out.length) this.wire.stream.write(this.#out.take());
+    sendIfEnough(this.wire);
   }
 
   /** Gives the place at which it wrote. */

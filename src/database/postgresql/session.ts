@@ -16,7 +16,7 @@ import { backendKeyOf, tapRows } from './driver-internals.js';
 import { outlastsTransaction, pooledScope, sessionScopeSql, type PooledScope, type Scope } from './scope.js';
 import { escapingSyntax, syntax } from './syntax.js';
 import { columnOf, parameterOids } from './types.js';
-import { countOf, valueOf, type Exchange, type Wire } from './wire.js';
+import { countOf, sendIfEnough, valueOf, type Exchange, type Wire } from './wire.js';
 
 const CANCEL_REQUEST = 80_877_102;
 const CANCEL_MILLIS = 2000;
@@ -40,7 +40,10 @@ function databaseError(error: unknown): DatabaseError {
 /** The data is sent without waiting for the server to ask for it. After an error, the server ignores it. */
 function sendCopyData(wire: Wire, chunks: Iterable<Buffer>): void {
   try {
-    for (const chunk of chunks) wire.sendCopyFromChunk(chunk);
+    for (const chunk of chunks) {
+      wire.sendCopyFromChunk(chunk);
+      sendIfEnough(wire);
+    }
     wire.endCopyFrom();
   } catch (error) {
     wire.sendCopyFail(messageOf(error));
@@ -259,8 +262,8 @@ export class PostgresSession implements Session {
             pendingDeferred++;
           }
           exchange.send(wire, isIdle);
-          wire.stream.uncork();
           if (chunks) sendCopyData(wire, chunks);
+          wire.stream.uncork();
         },
         handleRowDescription: ({ fields }: { fields: pg.FieldDef[] }) => exchange.described(fields),
         handleCommandComplete: ({ text }: { text: string }) =>

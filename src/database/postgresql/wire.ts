@@ -36,3 +36,12 @@ export const valueOf = ({ type, text }: Parameter): string | null =>
   type === 'binary' && text !== null ? `\\x${text}` : text;
 
 export const countOf = (tag: string): number => Number(tag.slice(tag.lastIndexOf(' ') + 1)) || 0;
+
+export const SEND_BYTES = 1 << 14;
+
+/** Sends the messages that wait if they are worth a packet, so that the server works while the rest are made. */
+export function sendIfEnough({ stream }: Wire): void {
+  if (stream.writableLength < SEND_BYTES) return;
+  stream.uncork();
+  stream.cork();
+}

@@ -5,6 +5,7 @@ import { mayAssign } from '../../batch/trigger-code.js';
 import type { SqlType } from '../../encoding/columns.js';
 import { queryCells, queryTexts } from '../../raw-query.js';
 import type { Session } from '../../session.js';
+import { sharingTrips, type Querier } from '../../shared-trips.js';
 import { unquoted } from '../names.js';
 import { SELF_CONTAINED } from './dependencies.js';
 import { hasGlobalPrivilege } from './privileges.js';
@@ -44,7 +45,7 @@ function columnOf(cells: (string | null)[]): ColumnFacts {
   };
 }
 
-export async function columnsOf(session: Session, table: string): Promise<Pick<TableFacts, 'columns' | 'column'>> {
+export async function columnsOf(session: Querier, table: string): Promise<Pick<TableFacts, 'columns' | 'column'>> {
   const columns = (await queryCells(session, `SHOW FULL COLUMNS FROM ${table}`)).map(columnOf);
   return {
     columns,
@@ -52,13 +53,9 @@ export async function columnsOf(session: Session, table: string): Promise<Pick<T
   };
 }
 
-async function uniqueIndexesOf(
-  session: Session,
-  table: string,
-  column: TableFacts['column'],
-): Promise<TableFacts['uniqueIndexes']> {
+function uniqueIndexesIn(listed: string[][], column: TableFacts['column']): TableFacts['uniqueIndexes'] {
   const indexes = new Map<string, string[] | undefined>();
-  for (const [, isRepeatable, index, , name, , , prefix] of await queryTexts(session, `SHOW INDEX FROM ${table}`)) {
+  for (const [, isRepeatable, index, , name, , , prefix] of listed) {
     const isWhole = name && !prefix && !column(name)?.isLocked;
     const earlier = indexes.has(index) ? indexes.get(index) : [];
     if (isRepeatable === '0') indexes.set(index, isWhole && earlier ? [...earlier, name] : undefined);
@@ -69,10 +66,13 @@ async function uniqueIndexesOf(
 const CASCADES = `SELECT 1 FROM information_schema.referential_constraints
   WHERE unique_constraint_schema = ? AND referenced_table_name = ? AND delete_rule NOT IN ('RESTRICT', 'NO ACTION')`;
 
-export async function describe(session: Session, table: string): Promise<TableFacts> {
-  const { columns, column } = await columnsOf(session, table);
-  const uniqueIndexes = await uniqueIndexesOf(session, table, column);
-  const definition = await definitionOf(session, table);
+export async function describe(session: Session, table: string, together = sharingTrips(session)): Promise<TableFacts> {
+  const [{ columns, column }, indexes, definition] = await Promise.all([
+    columnsOf(together, table),
+    queryTexts(together, `SHOW INDEX FROM ${table}`),
+    definitionOf(session, table, together),
+  ]);
+  const uniqueIndexes = uniqueIndexesIn(indexes, column);
   const { schema = '', name = '', engine = '', triggers = [], foreignKeys = [], hidesTriggers } = definition ?? {};
   for (const each of columns)
     each.isDerived ||= triggers.some(({ body, isBefore }) => isBefore && mayAssign(body, each.name));

@@ -1,5 +1,6 @@
 import { queryTexts } from '../../raw-query.js';
 import type { Session } from '../../session.js';
+import { sharingTrips } from '../../shared-trips.js';
 import { NAME, nameParts, unquoted } from '../names.js';
 import { hasPrivilege, showsTriggersToWriters } from './privileges.js';
 
@@ -25,11 +26,14 @@ export interface TableDefinition {
 
 const FOREIGN_KEY = new RegExp(` REFERENCES (?:(${NAME})\\.)?(${NAME})(.*)`, 'g');
 
+const TRIGGERS = `SELECT action_statement, action_timing FROM information_schema.triggers
+  WHERE event_object_schema = ? AND event_object_table = ?`;
+
 /** Gives undefined for a temporary table, which the catalog does not list. */
-export async function definitionOf(session: Session, table: string): Promise<TableDefinition | undefined> {
+export async function definitionOf(session: Session, table: string, together = sharingTrips(session)): Promise<TableDefinition | undefined> {
   const [givenName, givenSchema = null] = nameParts(table);
   const [listed] = await queryTexts(
-    session,
+    together,
     `SELECT table_schema, table_name, engine, VERSION() FROM information_schema.tables
     WHERE table_schema = COALESCE(?, DATABASE()) AND table_name = ?`,
     givenSchema,
@@ -38,14 +42,10 @@ export async function definitionOf(session: Session, table: string): Promise<Tab
   if (!listed) return undefined;
   const [schema, name, engine, version] = listed;
   if (!engine) return { schema, name, engine, foreignKeys: [], triggers: [], hidesTriggers: false };
-  const listedTriggers = await queryTexts(
-    session,
-    `SELECT action_statement, action_timing FROM information_schema.triggers
-    WHERE event_object_schema = ? AND event_object_table = ?`,
-    schema,
-    name,
-  );
-  const [[, text]] = await queryTexts(session, `SHOW CREATE TABLE ${table}`);
+  const [listedTriggers, [[, text]]] = await Promise.all([
+    queryTexts(together, TRIGGERS, schema, name),
+    queryTexts(together, `SHOW CREATE TABLE ${table}`),
+  ]);
   const foreignKeys = [...text.matchAll(FOREIGN_KEY)].map(([, parentSchema, parent, rules]) => ({
     schema: parentSchema ? unquoted(parentSchema) : schema,
     table: unquoted(parent),

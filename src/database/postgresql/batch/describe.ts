@@ -4,6 +4,7 @@ import type { TableFacts } from '../../batch/support.js';
 import type { ColumnFacts } from '../../batch/terms.js';
 import { mayAssign } from '../../batch/trigger-code.js';
 import { queryTexts } from '../../raw-query.js';
+import { sharingTrips } from '../../shared-trips.js';
 import { columnOf } from '../types.js';
 import { calledFunctions } from './dependencies.js';
 import type { BatchSession } from './session.js';
@@ -31,7 +32,7 @@ const columnsSql = (version: number): string => `
   SELECT attname, atttypid, atttypmod, format_type(atttypid, -1), attcollation,
     ${version >= 10 ? 'attidentity' : "''"}, ${version >= 12 ? 'attgenerated' : "''"},
     (SELECT pg_get_expr(adbin, adrelid) FROM pg_attrdef WHERE atthasdef AND adrelid = attrelid AND adnum = attnum)
-  FROM pg_attribute WHERE attrelid = ?::text::oid AND attnum > 0 AND NOT attisdropped`;
+  FROM pg_attribute WHERE attrelid = ?::text::regclass AND attnum > 0 AND NOT attisdropped`;
 
 const DOMAINS = `SELECT oid, typbasetype, typtypmod, typdefault FROM pg_type WHERE oid = ${IDS} AND typtype = 'd'`;
 
@@ -52,20 +53,19 @@ const CALLS = `
 
 const CASCADES = `SELECT 1 FROM pg_constraint WHERE confrelid = ${IDS} AND confdeltype IN ('c', 'n', 'd')`;
 
-const UNIQUE_INDEXES = `
+const uniqueIndexesOf = (tables: string): string => `
   SELECT indexprs IS NULL AND indpred IS NULL AND NOT indisexclusion,
     to_json(ARRAY(SELECT attname FROM pg_attribute WHERE attrelid = indrelid AND attnum = ANY (indkey)))
-  FROM pg_index WHERE indrelid = ${IDS} AND (indisunique OR indisexclusion)`;
+  FROM pg_index WHERE indrelid = ${tables} AND (indisunique OR indisexclusion)`;
 
 const arrayOf = (ids: readonly string[]): string => `{${ids.join()}}`;
 
 /** `mayCall` is whether a default or a domain could call a function. */
-async function columnsOf(session: BatchSession, id: string): Promise<{ columns: ColumnFacts[]; mayCall: boolean }> {
+async function columnsOf(session: BatchSession, listed: string[][]): Promise<{ columns: ColumnFacts[]; mayCall: boolean }> {
   async function byId(sql: string, ids: string[]): Promise<Map<string, string[]>> {
     const rows = ids.length ? await queryTexts(session, sql, arrayOf(ids)) : [];
     return new Map(rows.map(([first, ...rest]) => [first, rest]));
   }
-  const listed = await queryTexts(session, columnsSql(session.majorVersion), id);
   const userTypes = listed.map((cells) => cells[1]).filter((oid) => Number(oid) >= FIRST_USER_OID);
   const domains = await byId(DOMAINS, userTypes);
   const ownCollations = listed.map((cells) => cells[4]).filter((oid) => oid !== '0' && oid !== DEFAULT_COLLATION);
@@ -89,15 +89,19 @@ async function columnsOf(session: BatchSession, id: string): Promise<{ columns: 
 
 export async function describe(session: BatchSession, table: string): Promise<TableFacts> {
   const query = (sql: string, ...values: string[]): Promise<string[][]> => queryTexts(session, sql, ...values);
-  const [own] = await query(TABLE, table);
+  const together = sharingTrips(session);
+  const [[own], listed, ownIndexes] = await Promise.all(
+    [TABLE, columnsSql(session.majorVersion), uniqueIndexesOf('?::text::regclass')].map((sql) => queryTexts(together, sql, table)),
+  );
   const [id, , hasChildren] = own;
   const family = hasChildren === 't' ? await query(FAMILY, id) : [own];
   const ids = arrayOf(family.map(([each]) => each));
   const [isUnusual, hasTriggers, hasChecks] = [1, 3, 4].map((at) => family.some((cells) => cells[at] === 't'));
 
-  const { columns, mayCall } = await columnsOf(session, id);
+  const { columns, mayCall } = await columnsOf(session, listed);
   const callsCode = (mayCall || hasChecks || family.length > 1) && (await query(CALLS, ids)).length > 0;
-  const uniqueIndexes = (await query(UNIQUE_INDEXES, ids)).map(([isSimple, list]) => {
+  const indexes = family.length > 1 ? await query(uniqueIndexesOf(IDS), ids) : ownIndexes;
+  const uniqueIndexes = indexes.map(([isSimple, list]) => {
     const names = JSON.parse(list) as string[];
     const hasGenerated = columns.some(({ name, isDerived }) => isDerived && names.includes(name));
     return isSimple === 't' && !hasGenerated ? names : undefined;
