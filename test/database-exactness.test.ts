@@ -86,7 +86,9 @@ describe.each(databaseKinds)('%s', (kind) => {
   test('a Database join that is only a lookup gives what its own queries do', async () => {
     const db = await database(`CREATE TABLE t (k int PRIMARY KEY, code varchar(9), like1 int, few int);
       INSERT INTO t SELECT seq, CONCAT('c', seq), seq % 3, CASE WHEN seq < 9 THEN seq % 2 + 1 ELSE seq END FROM ${series(kind, 1, 200)}`);
-    const rows = Array.from({ length: 250 }, (_, i) => (i === 70 ? [null, null] : [i % 230, `${i % 7 ? 'c' : 'C'}${i}`]));
+    const rows = Array.from({ length: 250 }, (_, i) =>
+      i === 70 ? [null, null] : [i % 230, `${i % 7 ? 'c' : 'C'}${i}`],
+    );
     const queries = [
       ['SELECT code FROM t WHERE k = ? AND like1 > 0', ['n']],
       ["select t.k id, few as f from t where code like 'c1%' and t.k=? and few is not null;", ['n']],
@@ -101,12 +103,20 @@ describe.each(databaseKinds)('%s', (kind) => {
       const step = { name: 'step', type: 'DBJoin', connection: 'db', sql, rowlimit, outer_join: true, parameter };
       const source = ktr([grid('in', ['n:Integer', 'text'], rows), step]);
       const outcome = async (size) => {
-        const { ok, rows, counters } = await run(source, { ...on(db), properties: { SAMOVAR_DATABASE_BATCH_ROWS: size } });
+        const { ok, rows, counters } = await run(source, {
+          ...on(db),
+          properties: { SAMOVAR_DATABASE_BATCH_ROWS: size },
+        });
         return [ok, rows.step, counters.step];
       };
       expect(await outcome('1000')).toEqual((await outcome('1')).with(0, true));
     }
-    const others = ['DISTINCT k FROM t WHERE k = ?', 'count(*) FROM t WHERE k = ?', 'k FROM t WHERE k = ? OR k = 1', 'k FROM t WHERE k > ?'];
+    const others = [
+      'DISTINCT k FROM t WHERE k = ?',
+      'count(*) FROM t WHERE k = ?',
+      'k FROM t WHERE k = ? OR k = 1',
+      'k FROM t WHERE k > ?',
+    ];
     expect(others.map((sql) => keyedQueryOf(`SELECT ${sql}`))).toEqual(others.map(() => undefined));
   });
 

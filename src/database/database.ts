@@ -336,10 +336,11 @@ export class Database {
 
   async #endTransaction(sql: string): Promise<void> {
     if (this.isShared || !this.#shared.inTransaction) return;
+    this.noteStatement(sql);
     // A handle whose turn comes first must still find the transaction open.
     await this.exclusively(() => {
       this.#shared.inTransaction = false;
-      return this.execute(sql);
+      return this.session.run({ sql });
     });
   }
 }

@@ -19,7 +19,8 @@ export async function runAll(session: Querier & Pick<Session, 'pipeline'>, reque
     done: (count) => completions.push({ count }),
   };
   if (pipeline && groups.length > 1 && groups.length === requests.length) await pipeline.run(groups, sink, false);
-  for (const { statement, sink } of requests.slice(completions.length)) completions.push(await session.run(statement, sink));
+  for (const { statement, sink } of requests.slice(completions.length))
+    completions.push(await session.run(statement, sink));
   return completions;
 }
 

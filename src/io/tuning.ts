@@ -40,6 +40,10 @@ export const tuning = {
   get insertBatchRows(): number {
     return count('SAMOVAR_DATABASE_BATCH_ROWS', 10_000, 1);
   },
+  /** The same limit for inserts whose rows wait as bytes, which take little memory. */
+  get packedBatchRows(): number {
+    return count('SAMOVAR_DATABASE_BATCH_ROWS', 40_000, 1);
+  },
   /** The bytes in each chunk that a reader cuts its input into. From 128 KB, V8 would map memory for each chunk's text. */
   get chunkBytes(): number {
     return count('SAMOVAR_CHUNK_BYTES', 120 << 10, 1);

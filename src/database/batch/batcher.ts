@@ -95,7 +95,8 @@ export class Batcher {
     let at = 0;
     while (at < rows.length && rows.length >= MIN_SIZE && this.#size === this.#maxSize) {
       const count = this.#written.upToCommit(table, rows.length - at, insert.usesCounter ? 'first' : 'last');
-      const load = insert.usesCounter && this.rules.commitSize < MIN_SIZE ? undefined : insert.loadOf(rows, at, at + count);
+      const load =
+        insert.usesCounter && this.rules.commitSize < MIN_SIZE ? undefined : insert.loadOf(rows, at, at + count);
       if (!load) break;
       const mayLoseWork = this.database.inTransaction;
       try {

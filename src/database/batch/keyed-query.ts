@@ -53,7 +53,8 @@ export async function keyedSearch(
     const operand = { column, facts: table.facts?.column(column), index, field, binding: database.binding(field) };
     return { column, operator: '=', operands: [operand] };
   });
-  if (!keys.length || !table.facts?.isOrdinary || !equalities.every(({ operands: [key] }) => key.facts)) return undefined;
+  if (!keys.length || !table.facts?.isOrdinary || !equalities.every(({ operands: [key] }) => key.facts))
+    return undefined;
   const conditions = [...equalities, ...filters.map((column): Condition => ({ column, operator: '', operands: [] }))];
   const isUnique = table.isUniqueBy(conditions);
   return table.batch?.searcher({ table: name + alias, columns, conditions, isUnique, orderBy: '', limit: 2, format });

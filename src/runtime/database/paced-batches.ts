@@ -6,12 +6,11 @@ import type { Pacer } from './pacer.js';
 
 /** Keeps a batch of wide rows to the memory of a narrow one. */
 const MOST_VALUES = 150_000;
+const MOST_PACKED_VALUES = 600_000;
 /** The characters and bytes in a batch. On their way to the server and back, they take several times as much. */
 const MOST_BYTES = 4 << 20;
 
-/** Packed rows take little memory, so a batch of them may be this many times as large. */
-const PACKED_FACTOR = 4;
-/** How long a batch of packed rows may wait to be filled. Each batch costs the server a commit. */
+/** How long a batch of packed rows may wait to be a quarter full. Each batch costs the server a commit. */
 const FILL_MILLIS = 25;
 
 function sizer({ fields }: Layout): (row: Row) => number {
@@ -40,8 +39,8 @@ export class BatchReader implements PacedBatches {
     private readonly rules: BatchRules,
     private readonly pacer: Pacer,
   ) {
-    const rows = Math.min(rules.rows, Math.ceil(MOST_VALUES / (step.input.layout.size || 1)));
-    this.#most = rules.pack ? PACKED_FACTOR * rows : rows;
+    const mostValues = rules.pack ? MOST_PACKED_VALUES : MOST_VALUES;
+    this.#most = Math.min(rules.rows, Math.ceil(mostValues / (step.input.layout.size || 1)));
     this.#sizeOf = sizer(step.input.layout);
   }
 
@@ -140,8 +139,7 @@ export class BatchReader implements PacedBatches {
     };
     void working.catch(stopWaiting).finally(noteEnd);
     const timer = setTimeout(stopWaiting, FILL_MILLIS);
-    const isDue = (): boolean =>
-      !isWorking && (!mayWait || !input.isOpen || this.#next.length >= this.#most / PACKED_FACTOR);
+    const isDue = (): boolean => !isWorking && (!mayWait || !input.isOpen || this.#next.length >= this.#most / 4);
 
     try {
       while (!isDue() && this.#roomAhead > 0) {

@@ -30,7 +30,11 @@ const TRIGGERS = `SELECT action_statement, action_timing FROM information_schema
   WHERE event_object_schema = ? AND event_object_table = ?`;
 
 /** Gives undefined for a temporary table, which the catalog does not list. */
-export async function definitionOf(session: Session, table: string, together = sharingTrips(session)): Promise<TableDefinition | undefined> {
+export async function definitionOf(
+  session: Session,
+  table: string,
+  together = sharingTrips(session),
+): Promise<TableDefinition | undefined> {
   const [givenName, givenSchema = null] = nameParts(table);
   const [listed] = await queryTexts(
     together,

@@ -61,7 +61,10 @@ const uniqueIndexesOf = (tables: string): string => `
 const arrayOf = (ids: readonly string[]): string => `{${ids.join()}}`;
 
 /** `mayCall` is whether a default or a domain could call a function. */
-async function columnsOf(session: BatchSession, listed: string[][]): Promise<{ columns: ColumnFacts[]; mayCall: boolean }> {
+async function columnsOf(
+  session: BatchSession,
+  listed: string[][],
+): Promise<{ columns: ColumnFacts[]; mayCall: boolean }> {
   async function byId(sql: string, ids: string[]): Promise<Map<string, string[]>> {
     const rows = ids.length ? await queryTexts(session, sql, arrayOf(ids)) : [];
     return new Map(rows.map(([first, ...rest]) => [first, rest]));
@@ -91,7 +94,9 @@ export async function describe(session: BatchSession, table: string): Promise<Ta
   const query = (sql: string, ...values: string[]): Promise<string[][]> => queryTexts(session, sql, ...values);
   const together = sharingTrips(session);
   const [[own], listed, ownIndexes] = await Promise.all(
-    [TABLE, columnsSql(session.majorVersion), uniqueIndexesOf('?::text::regclass')].map((sql) => queryTexts(together, sql, table)),
+    [TABLE, columnsSql(session.majorVersion), uniqueIndexesOf('?::text::regclass')].map((sql) =>
+      queryTexts(together, sql, table),
+    ),
   );
   const [id, , hasChildren] = own;
   const family = hasChildren === 't' ? await query(FAMILY, id) : [own];

@@ -121,7 +121,7 @@ export function tableWork(step: Step, database: Database, work: TableWork): Proc
       const groupSize = work.isBatchMode ? work.commitSize : undefined;
       const { ignoresPace } = work;
       const batches: PacedBatches = await step.pacedBatches({
-        rows: batchRows,
+        rows: pack ? tuning.packedBatchRows : batchRows,
         groupSize,
         commitSize: pack && work.commitSize,
         ignoresPace,
