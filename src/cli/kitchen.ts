@@ -1,6 +1,6 @@
 #!/usr/bin/env node
 import { kitchen } from './launcher/launchers.js';
 import { runLauncher } from './launcher/run-launcher.js';
-import { exitWith } from './process.js';
+import { exitAfter } from './process.js';
 
-exitWith(await runLauncher(kitchen, process.argv.slice(2)));
+exitAfter(runLauncher(kitchen, process.argv.slice(2)));

@@ -41,9 +41,18 @@ export function stopOnSignals({ isService = false } = {}): AbortSignal {
 }
 
 /** Exits when all output has been flushed. */
-export function exitWith(code: number): void {
+function exitWith(code: number): void {
   afterPrinting(() => {
     if (process.stdout.errored) loseOutput(process.stdout.errored);
     process.exit(signalExitCode ?? code);
   });
+}
+
+/** Node's own code for a program that waits for something that can never come. */
+const NEVER_ENDED = 13;
+
+/** Exits with the code that a command gives. With an `await` at a module's top, the bundle would need many more chunks. */
+export function exitAfter(command: Promise<number>): void {
+  process.once('beforeExit', () => process.exit(NEVER_ENDED));
+  void command.then(exitWith);
 }

@@ -23,14 +23,14 @@ import test from './commands/test.js';
 import unpack from './commands/unpack.js';
 import worker from './commands/worker.js';
 import { print } from './print.js';
-import { exitWith } from './process.js';
+import { exitAfter } from './process.js';
 
 /** The exit code of a command that could not do its work at all. A failed run or check has another. */
 const CANNOT_RUN = 2;
 
 guardSecrets();
 tuneNode();
-try {
+async function runCommand(): Promise<number> {
   await yargs(process.argv.slice(2))
     .scriptName('samovar')
     .command([
@@ -70,8 +70,12 @@ try {
       throw new Error(`${shown}\nSee samovar --help.`);
     })
     .parseAsync();
-  exitWith(Number(process.exitCode ?? 0));
-} catch (error) {
-  print(`${maskSecrets(messageOf(error))}\n`, process.stderr);
-  exitWith(CANNOT_RUN);
+  return Number(process.exitCode ?? 0);
 }
+
+exitAfter(
+  runCommand().catch((error: unknown) => {
+    print(`${maskSecrets(messageOf(error))}\n`, process.stderr);
+    return CANNOT_RUN;
+  }),
+);

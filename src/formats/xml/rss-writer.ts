@@ -21,7 +21,7 @@ export const standardStyle: FeedStyle = {
   gaps: ['', '\r\n'],
   emptyTagEnd: ' />',
   endsBlankText: false,
-  tidy: (text) => escapeText(trim(text, 'both')).replaceAll('&#13;', '&#xD;').replaceAll('\n', '\r\n'),
+  tidy: (text) => escapeText(trim(text, 'both')).replaceAll('\n', '\r\n'),
 };
 
 export const customStyle: FeedStyle = {

@@ -1,5 +1,4 @@
 // The entry point of a run's process. It receives a request and then RunCommands, and sends back RunMessages.
-import { once } from 'node:events';
 import { logFlow } from '../../io/process/log-flow.js';
 import { dedicateProcessToOneRun } from '../../tools/run/run-platform.js';
 import { messageOf } from '../../values/errors.js';
@@ -41,10 +40,13 @@ process.on('disconnect', () => {
   setTimeout(() => process.exit(1), ORPHAN_MILLIS);
 });
 
-const [request] = (await once(process, 'message')) as [RunRequest];
-const outcome = await runRequest(request, {
-  signal: stopping.signal,
-  onLog: (line) => send({ line }),
-  onProgress: (progress) => send({ progress }),
-}).catch((error: unknown) => ({ ...failedOutcome(request.file, messageOf(error)), cannotRun: true }));
-send({ outcome }, () => process.exit());
+async function serve(request: RunRequest): Promise<void> {
+  const outcome = await runRequest(request, {
+    signal: stopping.signal,
+    onLog: (line) => send({ line }),
+    onProgress: (progress) => send({ progress }),
+  }).catch((error: unknown) => ({ ...failedOutcome(request.file, messageOf(error)), cannotRun: true }));
+  send({ outcome }, () => process.exit());
+}
+
+process.once('message', (request: RunRequest) => void serve(request));
