@@ -88,6 +88,18 @@ test('KettleVFS makes the folder of a file that it writes', async () => {
   expect(contentOf(folder, 'new/a.txt')).toBe('abc');
 });
 
+test.each([
+  ['a', 'same', 'true'],
+  ['a', 'other', 'false'],
+  ['a', 'absent', 'false'],
+  ['absent', 'gone', 'true'],
+])('FileUtils.contentEquals of %s and %s is %s', async (first, second, expected) => {
+  const folder = scratch({ a: 'one', same: 'one', other: 'two' });
+  const body = `String folder = getVariable("DIR");
+    return "" + FileUtils.contentEquals(new File(folder, "${first}"), new File(folder, "${second}"));`;
+  expect(await javaResult(body, { packages: 'java.io org.apache.commons.io', folder })).toBe(expected);
+});
+
 describe('invalid bytes in a file that code reads', () => {
   const read = (source, properties = {}) =>
     run(

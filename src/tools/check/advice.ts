@@ -3,7 +3,7 @@
 const PLUGIN = 'write the step as a samovar plugin';
 
 const types = (...ids: string[]): RegExp => new RegExp(`^The (step|job entry) type "(${ids.join('|')})"$`, 'i');
-const javaClasses = (prefix: string): RegExp => new RegExp(`^The Java (class|class or method) ${prefix}`);
+const javaClasses = (prefix: string): RegExp => new RegExp(`^The Java (class|class or method|constructor) ${prefix}`);
 
 /** The first line whose pattern fits a finding's subject gives its advice. */
 const table: [subject: RegExp, advice: string][] = [
@@ -107,7 +107,13 @@ const table: [subject: RegExp, advice: string][] = [
     javaClasses('(?!javax?\\.|org\\.pentaho\\.)'),
     `samovar loads no .jar. Run that code with Execute a process, or ${PLUGIN}.`,
   ],
-  [/^The Java (class|member|method) /, `Do that part with steps or with the classes that samovar has, or ${PLUGIN}.`],
+  [/^Injecting /, "Set that setting in the template, or inject it by a key that the step's reference page lists."],
+  [/^The setting "smtpCheck"/, 'Turn off "SMTP check". The form of the address is still checked.'],
+  [/^Assigning to data\.outputRowMeta /, "Declare the new fields in the step's table of fields."],
+  [
+    /^The Java (class|member|method|constructor) /,
+    `Do that part with steps or with the classes that samovar has, or ${PLUGIN}.`,
+  ],
 ];
 
 export const adviceFor = (subject: string): string | undefined => table.find(([pattern]) => pattern.test(subject))?.[1];

@@ -28,6 +28,12 @@ const childrenOf = (folder: File): File[] => folder.children?.map((name) => new 
 const treeOf = (file: File): File[] => [file, ...childrenOf(file).flatMap(treeOf)];
 const joinedLines = (lines: readonly unknown[]): string => lines.map((line) => `${textOf(line)}\n`).join('');
 
+function haveSameContent(first: File, second: File): boolean {
+  if (!first.stats || !second.stats) return first.stats === second.stats;
+  const [one, other] = [first.read(), second.read()];
+  return one.length === other.length && one.every((byte, index) => byte === other[index]);
+}
+
 function requireFree(target: File, options: string[]): void {
   if (target.stats && !options.includes('REPLACE_EXISTING')) raise('FileAlreadyExistsException', target.name);
 }
@@ -149,6 +155,7 @@ defineClass(
     'static void copyInputStreamToFile(InputStream,File)': (source, target) =>
       save(source, new File(target.prepared())),
     'static void moveFile(File,File)': (source, target) => moveFile(source, new File(target.prepared()), []),
+    'static boolean contentEquals(File,File)': haveSameContent,
     'static void forceMkdir(File)': (file) => makeLocalFolder(file.changed),
     'static long sizeOf(File)': (file) =>
       treeOf(file).reduce((sum, { stats }) => sum + (stats?.isFile ? stats.size : 0), 0),
