@@ -105,6 +105,11 @@ export class Database {
     return this.#shared.session;
   }
 
+  /** Whether it is served by another process on this machine. */
+  get hasLocalServer(): boolean {
+    return this.session.id !== undefined && /^(localhost|127\.[\d.]+|::1)$/.test(addressOf(this.connection).host);
+  }
+
   get inTransaction(): boolean {
     return this.#shared.inTransaction;
   }

@@ -22,6 +22,8 @@ export interface Rejection {
 }
 
 export interface ChunkOptions {
+  /** Whether a server on this machine makes the chunks, and so needs a core too. */
+  hasLocalServer?: boolean;
   /** The decoder keeps something from chunk to chunk, so they stay on the main thread. */
   inOrder?: boolean;
   /** The values that are the same for all these chunks, such as the file's name. The decoder gets them with each. */

@@ -17,6 +17,8 @@ const BYTES_WORTH_A_THREAD = 16 << 20;
 const MILLIS_BEFORE_THREADS = 800;
 /** Input of unknown size gets threads after this much. */
 const BYTES_BEFORE_THREADS = 1 << 20;
+/** Steps that take fewer bytes in a millisecond are slower than the server that sends them. */
+const SLOW_BYTES_PER_MILLI = 40_000;
 /** A worker must warm up, which pays only if it then gets about this much of a file. */
 const BYTES_PER_WORKER = 8 << 20;
 /** So many keep up with the main thread unless the steps are costly. The scheduler adds more if they do not. */
@@ -63,7 +65,7 @@ class ChunkSender {
 
     for await (const chunk of chunks) {
       this.#bytes += chunk.length;
-      if (mayUseThreads && !this.#scheduler && this.#wantsThreads()) this.#scheduler = await this.#newScheduler(source);
+      if (mayUseThreads && !this.#scheduler && this.#wantsThreads(options)) this.#scheduler = await this.#newScheduler(source);
       if (mayUseThreads && this.#scheduler?.isHelping) {
         await this.#scheduler.add(chunk, run);
       } else {
@@ -91,9 +93,12 @@ class ChunkSender {
     this.#bytes = 0;
   }
 
-  #wantsThreads(): boolean {
+  #wantsThreads({ hasLocalServer }: ChunkOptions = {}): boolean {
     if (this.#forcesThreads || this.inputBytes > BYTES_WORTH_A_THREAD) return true;
-    const isSlow = performance.now() - this.#startedAt > MILLIS_BEFORE_THREADS;
+    const millis = performance.now() - this.#startedAt;
+    const isSlow = millis > MILLIS_BEFORE_THREADS;
+    // On two cores, a worker would only take the server's.
+    if (hasLocalServer && this.#workers.most < 2 && !(isSlow && this.#bytes < SLOW_BYTES_PER_MILLI * millis)) return false;
     return this.#bytes > BYTES_BEFORE_THREADS && (!this.inputBytes || isSlow);
   }
 

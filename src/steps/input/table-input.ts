@@ -75,11 +75,12 @@ export default defineStep({
   },
   create({ settings, variables, started: database, step }) {
     const sql = sqlOf(settings, variables);
+    const { hasLocalServer } = database;
     const read = (parameters: Parameter[]): Promise<void> =>
       database.stream({ sql, parameters, limit: Math.max(0, settings.limit) }, step.signal, (columns, chunks) => {
         const format = database.format(columns);
         step.announce(new Layout(format.fields));
-        return step.sendChunks(chunks, format);
+        return step.sendChunks(chunks, format, { hasLocalServer });
       });
 
     async function readWithParameters(from: string): Promise<void> {
