@@ -1,7 +1,7 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Row } from '../../values/value.js';
 import type { Database } from '../database.js';
-import { isFatal } from '../errors.js';
+import { DatabaseError, isFatal } from '../errors.js';
 import type { Identity } from './identity.js';
 import { inTurnOn, type RunInTurn } from './lookup-queries.js';
 import type { Found } from './lookup.js';
@@ -82,7 +82,8 @@ export function workAhead(task: Task, rows: readonly Row[], database: Database):
     return work;
   }
   const work = begin().catch((error: unknown) => {
-    if (isFatal(error)) throw error;
+    const mayTryAgain = error instanceof DatabaseError && error.kind === 'deadlock' && !database.inTransaction;
+    if (isFatal(error) && !mayTryAgain) throw error;
     return undefined;
   });
   // Until it is taken, its failure must not count as unhandled.

@@ -186,7 +186,7 @@ export class MysqlBatch implements BatchSupport {
     const head = `INSERT INTO ${table} (${columnsOf(values)}) VALUES `;
     const cells = values.map((value) => ({ index: value.index, write: literalWriter(session, value) }));
     const together = valueLists(session, cells, '),(');
-    const alone = valueLists(session, cells, '),(', 1);
+    const alone = valueLists(session, cells, '),(', { maxRows: 1 });
     const hasOwnNumber = ownNumberTest(values);
     return async (rows) => {
       // An INSERT in which only some rows bring their own number leaves gaps in the counter.
@@ -212,7 +212,9 @@ export class MysqlBatch implements BatchSupport {
     const [before, between, after] = this.#hasValueLists
       ? ['VALUES (', '),(', ')']
       : ['SELECT ', ' UNION ALL SELECT ', ''];
-    const lists = valueLists(session, cells, between, MAX_JOINED_ROWS);
+    // The server waits for the first list, and works while the others are made.
+    const limits = { maxFirstRows: MAX_JOINED_ROWS, maxRows: this.#hasValueLists ? Infinity : MAX_JOINED_ROWS };
+    const lists = valueLists(session, cells, between, limits);
     const header = `SELECT ${operands.map((operand) => `NULL ${nameOf(operand)}`).join(', ')} FROM DUAL WHERE 0`;
     const where = whereSql(conditions, (key) =>
       key.binding.type === 'text' ? collated(nameOf(key), key.facts) : nameOf(key),

@@ -43,7 +43,7 @@ export function valueLists(
   session: MysqlSession,
   cells: readonly { index: number; write: ValueWriter }[],
   between: string,
-  maxRows = Infinity,
+  { maxRows = Infinity, maxFirstRows = maxRows }: { maxRows?: number; maxFirstRows?: number } = {},
 ): (rows: readonly Row[]) => Generator<string> {
   const out = new ByteWriter();
   const writeRow = lineWriter(
@@ -57,7 +57,7 @@ export function valueLists(
     // The rest of the statement needs room too.
     const maxBytes = Math.min(session.packetBytes / 2, MAX_CHARACTERS);
     let count = 0;
-    for (out.length = 0; from + count < rows.length && count < maxRows; count++) {
+    for (out.length = 0; from + count < rows.length && count < (from ? maxRows : maxFirstRows); count++) {
       const { length } = out;
       writeRow(rows[from + count], out);
       if (!count || out.length <= maxBytes) continue;
