@@ -85,6 +85,9 @@ function keyed({ operator, second }, more = {}, names = columns) {
   return { table: 't', key, value: names.map((name) => ({ name, rename: name, update: name !== 'k' })), ...more };
 }
 
+/** Only Update and Insert/Update can compare nulls. */
+const byEquality = (scenario) => ({ ...scenario, operator: '=' });
+
 const technicalKey = ({ hasCounter }) => ({
   name: 'id',
   version: 'v',
@@ -106,15 +109,15 @@ const steps = {
     error_ignored: scenario.hasCounter,
     ignore_flag_field: 'found',
   }),
-  Delete: (scenario) => ({ lookup: keyed(scenario) }),
+  Delete: (scenario) => ({ lookup: keyed(byEquality(scenario)) }),
   SynchronizeAfterMerge: (scenario) => ({
-    lookup: keyed(scenario),
+    lookup: keyed(byEquality(scenario)),
     perform_lookup: scenario.option,
     operation_order_field: 'operation',
     ...{ order_insert: 'new', order_update: 'changed', order_delete: 'deleted' },
   }),
   DBLookup: (scenario) => ({
-    lookup: keyed(scenario, { orderby: 'v DESC', fail_on_multiple: scenario.hasCounter }),
+    lookup: keyed(byEquality(scenario), { orderby: 'v DESC', fail_on_multiple: scenario.hasCounter }),
     cache: scenario.option,
     cache_size: 4,
   }),

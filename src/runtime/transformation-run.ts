@@ -74,7 +74,8 @@ export class TransformationRun extends Execution<TransformationDefinition> imple
     const number = step.position.rowNumber();
     const row = step.position.batch[step.position.index];
     const layout = step.input.batchLayout;
-    if (number && row) step.failedRow ??= { number, row: withValues(row, layout), layout };
+    // A row that was packed for a database no longer has its fields.
+    if (number && Array.isArray(row)) step.failedRow ??= { number, row: withValues(row, layout), layout };
     const message = `${number ? `Row ${number}: ` : ''}${messageOf(error)}`;
     step.log.error(`${message} (${describePlace({ file: this.definition.file, line: step.node.xml.line })})`);
     if (error instanceof Error && error.stack) step.log.write('Debug', error.stack);

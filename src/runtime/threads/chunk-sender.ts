@@ -65,7 +65,8 @@ class ChunkSender {
 
     for await (const chunk of chunks) {
       this.#bytes += chunk.length;
-      if (mayUseThreads && !this.#scheduler && this.#wantsThreads(options)) this.#scheduler = await this.#newScheduler(source);
+      if (mayUseThreads && !this.#scheduler && this.#wantsThreads(options))
+        this.#scheduler = await this.#newScheduler(source);
       if (mayUseThreads && this.#scheduler?.isHelping) {
         await this.#scheduler.add(chunk, run);
       } else {
@@ -98,7 +99,8 @@ class ChunkSender {
     const millis = performance.now() - this.#startedAt;
     const isSlow = millis > MILLIS_BEFORE_THREADS;
     // On two cores, a worker would only take the server's.
-    if (hasLocalServer && this.#workers.most < 2 && !(isSlow && this.#bytes < SLOW_BYTES_PER_MILLI * millis)) return false;
+    if (hasLocalServer && this.#workers.most < 2 && !(isSlow && this.#bytes < SLOW_BYTES_PER_MILLI * millis))
+      return false;
     return this.#bytes > BYTES_BEFORE_THREADS && (!this.inputBytes || isSlow);
   }
 
