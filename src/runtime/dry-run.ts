@@ -15,6 +15,7 @@ import { Hop } from './hop.js';
 import type { Runtime } from './runtime.js';
 import { StepCopy } from './step-copy.js';
 import { StepHandle } from './step-handle.js';
+import { requireNames, unnamedIndex } from './step-output.js';
 import { layoutContextOf, setUpStep } from './step-set-up.js';
 import { TransformationRun } from './transformation-run.js';
 
@@ -110,6 +111,9 @@ export class DryRun extends TransformationRun {
       const processor = await setUpStep({ copy, handle, started });
       const layouts = layoutContextOf(copy);
       if (inputs.size) await type.checkFields?.({ ...layouts, output: copy.outputLayout ?? layouts.input });
+      // A field without a name is the fault of the step that made it, and not of those that pass it on.
+      if (copy.outputLayout && [...inputs.values()].every((layout) => unnamedIndex(layout) < 0))
+        requireNames(copy.outputLayout);
       if ('run' in processor && depth === 'first row') await processor.run();
       else if ('run' in processor) result.isComplete = false;
     } catch (error) {

@@ -8,8 +8,11 @@ import { RowBuffer } from './row-buffer.js';
 
 const ALLOWS_NO_NAME = 'KETTLE_ALLOW_EMPTY_FIELD_NAMES_AND_TYPES';
 
-function requireNames({ names }: Layout): void {
-  const index = names.findIndex((name) => !name.trim());
+/** The place of the first field without a name, or -1. */
+export const unnamedIndex = ({ names }: Layout): number => names.findIndex((name) => !name.trim());
+
+export function requireNames(layout: Layout): void {
+  const index = unnamedIndex(layout);
   if (index >= 0 && platform.property(ALLOWS_NO_NAME).toLowerCase() !== 'true')
     throw new Error(`Field ${index + 1} of the output has no name. Name it, or set ${ALLOWS_NO_NAME} to true.`);
 }
