@@ -26,7 +26,7 @@ export default defineStep({
   kind: 'join',
   traits: ['merges sorted streams', 'has the layout of its last input'],
   summary: 'Merges sorted streams, such as those of the copies of a sort, into one sorted stream.',
-  differences: ['A descending key is always merged in descending order. Kettle does that only after a Sort rows step.'],
+  differences: ['A descending key is merged in descending order if the first rows come in that order. Kettle does that only after a Sort rows step.'],
   settings: {
     keys: list(
       'fields/field',
@@ -45,9 +45,8 @@ export default defineStep({
       (layout, key) => layout.change(key.name, (field) => ({ ...field, descending: !key.ascending })),
       input,
     ),
-  create({ settings, output, step }) {
-    const compareRows = rowComparator(columnsNamed(output, settings.keys));
-    const compare = (a: Cursor, b: Cursor): number => compareRows(a.row as Row, b.row as Row);
+  create({ settings, input, output, step }) {
+    const [asMarked, asListed] = [input, output].map((layout) => rowComparator(columnsNamed(layout, settings.keys)));
     const cursors = step.input
       .byHop()
       .toReversed()
@@ -55,6 +54,10 @@ export default defineStep({
 
     async function run(): Promise<void> {
       for (const cursor of cursors) await cursor.load();
+      // Kettle goes by the marks of an earlier sort, so many files leave "Ascending" off for keys that ascend.
+      const fits = (order: typeof asMarked): boolean => cursors.every((cursor) => cursor.isSortedBy(order));
+      const compareRows = !fits(asMarked) && fits(asListed) ? asListed : asMarked;
+      const compare = (a: Cursor, b: Cursor): number => compareRows(a.row as Row, b.row as Row);
       const queue = cursors.filter(({ row }) => row).sort(compare);
       for (let cursor = queue.shift(); cursor; cursor = queue.shift()) {
         step.put(cursor.row as Row);

@@ -23,6 +23,11 @@ export class Cursor {
     return true;
   }
 
+  /** Whether the rows of the batch are in an order. */
+  isSortedBy(compare: (a: Row, b: Row) => number): boolean {
+    return this.#batch.every((row, i, rows) => !i || compare(rows[i - 1], row) <= 0);
+  }
+
   async load(): Promise<void> {
     this.#batch = (await this.stream.read()) ?? [];
     if (this.conform) this.#batch.forEach(this.conform);
