@@ -41,7 +41,7 @@ export interface Field {
   readonly sourceMask: string | undefined;
   /** Kettle's note on where it came from: a database column's label, or the Calculator's operation. */
   readonly comments: string;
-  /** The last step that changed the field's metadata. It is unset until a step does. */
+  /** The last step that changed the field's metadata. It is unset until a step does, and '' where Kettle names none. */
   readonly origin?: string;
 }
 

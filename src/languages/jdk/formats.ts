@@ -1,5 +1,6 @@
 import { parseDate } from '../../values/date-parse.js';
 import { Decimal, type Rounding } from '../../values/decimal.js';
+import { stringHash } from '../../values/hash.js';
 import { defaultLocaleCode, localeNamed } from '../../values/locale.js';
 import { parseLong } from '../../values/long.js';
 import { formatDecimal, formatDouble } from '../../values/number-format.js';
@@ -36,6 +37,10 @@ export class DateFormat {
   ) {
     // As in Java, an invalid pattern fails here, not at its first use.
     datePattern(pattern, locale, zone);
+  }
+
+  toString(): string {
+    return `java.text.SimpleDateFormat@${(stringHash(this.pattern) >>> 0).toString(16)}`;
   }
 
   format(time: number): string {

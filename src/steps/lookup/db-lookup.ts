@@ -119,7 +119,7 @@ async function caching(
   { settings, step }: Context,
 ): Promise<Pick<Task, 'fromCache' | 'allFromCache' | 'isCacheFinal' | 'onLookup'>> {
   const { caches, loadsAll, values, orderBy } = settings;
-  if (caches && loadsAll && conditions.every(({ operator }) => operator !== 'LIKE')) {
+  if (caches && loadsAll) {
     const { size, find } = await loadTable(
       table,
       values.map(({ column }) => column),
@@ -127,7 +127,8 @@ async function caching(
       orderBy,
     );
     step.counters.input += size;
-    return { fromCache: find, isCacheFinal: true };
+    // As in Kettle, the table is loaded and counted also where LIKE leaves every look-up to the database.
+    if (conditions.every(({ operator }) => operator !== 'LIKE')) return { fromCache: find, isCacheFinal: true };
   }
   const isCached = caches && conditions.every(({ operator }) => operator === '=' || operator === 'IS NULL');
   const keys = operandsOf(conditions);

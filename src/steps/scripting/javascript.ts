@@ -84,6 +84,7 @@ export default defineStep({
   summary: 'Runs JavaScript on each row.',
   differences: [
     'Date fields compare and subtract as instants, and a field matches the same text in a Java collection.',
+    'In compatibility mode, a row may have a Timestamp field. Kettle fails on it.',
     'A result whose variable the script never defined is an error, not the text of an internal object.',
     'Arithmetic on an Integer or BigNumber past 2^53 fails the row, and so does an Integer result that was worked out past it. A value that is only passed on, compared or joined to text keeps every digit.',
     "`new Date(date)` is the same instant, where Kettle drops the milliseconds and misreads most zones. A script's own dates go by the zone's offset at that time, not by today's.",

@@ -118,7 +118,7 @@ export default defineStep({
     if (!allRows)
       return Layout.empty.add(
         ...columnsNamed(input, keys).map((key) => key.field),
-        ...measures.map((each) => each.resultField(each.aggregate.takes === 'values')),
+        ...measures.map((each) => ({ ...each.resultField(each.aggregate.takes === 'values'), origin: '' })),
       );
     return input.add(
       ...measures.map((measure) => fieldAddedToRows(measure, input)),

@@ -76,7 +76,7 @@ function parseWithPattern(
 }
 
 export const dateFunctions: Library = {
-  NOW: strict(0, 0, () => new FormulaDate(platform.now(), 'date and time')),
+  NOW: strict(0, 0, () => new FormulaDate(Math.floor(platform.now() / SECOND) * SECOND, 'date and time')),
   TODAY: strict(0, 0, () => dayAt(today())),
   YESTERDAY: strict(0, 0, () => dayAt(today() - 1)),
   PREVWEEKDAY: strict(0, 1, previousWeekday),

@@ -59,7 +59,7 @@ export async function versionsOf(
   ];
   const places = { key: wanted.length, version: wanted.length + 1, from: wanted.length + 2, to: wanted.length + 3 };
   const lookup = await lookupIn(table, columns, conditions);
-  const readDate = dateField ? input.find(dateField).readerAs('Date') : undefined;
+  const readDate = dateField && input.has(dateField) ? input.find(dateField).readerAs('Date') : undefined;
   const now = runStart(step);
   const cache = cacheSize >= 0 ? new KeyCache<Row | undefined>(keys, cacheSize) : undefined;
 
