@@ -8,7 +8,10 @@ export default defineEntry({
   name: 'Start and Dummy',
   role: 'support',
   summary: 'Start begins a job, after waiting for its timer if it has one. Dummy passes on the result that it gets.',
-  differences: ['A daily, weekly or monthly timer fires on the full minute.'],
+  differences: [
+    'A daily, weekly or monthly timer fires on the full minute.',
+    'Start may have any name. Kettle fails unless it is named Start.',
+  ],
   settings: {
     isStart: flag('start', { label: 'Start', about: 'When off, the entry is a Dummy.' }),
     repeats: flag('repeat', { label: 'Repeat', about: 'Starts the job again each time it ends, until it is stopped.' }),

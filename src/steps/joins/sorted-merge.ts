@@ -26,7 +26,9 @@ export default defineStep({
   kind: 'join',
   traits: ['merges sorted streams', 'has the layout of its last input'],
   summary: 'Merges sorted streams, such as those of the copies of a sort, into one sorted stream.',
-  differences: ['A descending key is merged in descending order if the first rows come in that order. Kettle does that only after a Sort rows step.'],
+  differences: [
+    'A descending key is merged in descending order if the first rows come in that order. Kettle does that only after a Sort rows step.',
+  ],
   settings: {
     keys: list(
       'fields/field',

@@ -156,7 +156,7 @@ const declaredFields = ({ values }: Context['settings']): Field[] =>
 function returnedFields(settings: Context['settings'], stored: readonly Field[]): Field[] {
   const keepsTypes = platform.isOn('KETTLE_COMPATIBILITY_DB_LOOKUP_USE_FIELDS_RETURN_TYPE_CHOSEN_IN_UI');
   return declaredFields(settings).map((each, i) =>
-    keepsTypes || stored[i].type === settings.values[i].type ? each : { ...stored[i], name: each.name },
+    keepsTypes || stored[i].type === settings.values[i].type ? each : { ...stored[i], name: each.name, origin: '' },
   );
 }
 
@@ -214,7 +214,11 @@ export default defineStep({
   kind: 'transform',
   traits: ['ignores batches', 'has independent copies'],
   summary: "Adds values from a table's row that matches each row's keys.",
-  differences: [errorHopDifference, fractionsDifference],
+  differences: [
+    errorHopDifference,
+    fractionsDifference,
+    'A Date whose mask has no time can be looked up in a Timestamp column. Kettle crashes.',
+  ],
   settings: schema,
   effects(settings) {
     const searchedBy = settings.caches && settings.loadsAll ? [] : undefined;

@@ -136,7 +136,7 @@ export default defineStep({
   async prepare({ settings, input, started, step }) {
     const stream = step.stream(settings.from);
     const lookup = (await stream.hasRows()) ? stream.layout : undefined;
-    const added = settings.values.map((value) => valueField(value, lookup));
+    const added = settings.values.map((value) => ({ ...valueField(value, lookup), origin: step.name }));
     step.announce(input.add(...added));
     if (!lookup) return { keyFields: [], table: new RowMap(storageOf(step), convertedKeyWriter([], [])).shared };
 

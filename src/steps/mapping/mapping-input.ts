@@ -9,6 +9,9 @@ export default defineStep({
   traits: ['ignores batches'],
   summary:
     'Takes in the rows of the Mapping step that runs this transformation, with all their fields, declared or not.',
+  differences: [
+    'If a field is renamed to a name that is taken, unspecified fields can still be included. Kettle crashes.',
+  ],
   settings: {
     fields: passedFields,
     reorders: flag('fields/select_unspecified', {

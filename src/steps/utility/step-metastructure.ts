@@ -9,7 +9,9 @@ export default defineStep({
   name: 'Metadata structure of stream',
   kind: 'aggregate',
   summary: 'Outputs one row for each field of its input, which describes that field.',
-  differences: ['The fields of an error hop have an `Origin`, where Kettle gives none. A value that Group by picks has none, where Kettle keeps that of its subject.'],
+  differences: [
+    'The fields of an error hop have an `Origin`, where Kettle gives none. A value that Group by picks has none, where Kettle keeps that of its subject.',
+  ],
   settings: {
     countName: onlyIf(
       flag('outputRowcount', { label: 'Output row count' }),

@@ -183,7 +183,8 @@ export function missingKey(conditions: readonly Condition[], row: Row): MissingK
   const operands = operandsOf(conditions);
   const values = operands.map(({ binding, index }) => `[${binding.bind(row[index]).text}]`).join(', ');
   return new MissingKeyError(
-    `No row of the table has the key ${values}.`,
+    // These are Kettle's words, since files write them to tables and filter on them.
+    `Entry to update with following key could not be found: ${values}`,
     operands.map(({ field }) => field.name).join(', '),
   );
 }

@@ -50,7 +50,8 @@ export const dimensionSettings = {
   dateField: fieldName('fields/date/name', {
     label: 'Stream Datefield',
     inject: 'STREAM_DATE_FIELD',
-    about: 'The date at which the version must be valid. If it is empty or not in the stream, the start of the run is used.',
+    about:
+      'The date at which the version must be valid. If it is empty or not in the stream, the start of the run is used.',
   }),
   fromColumn: required(
     text('fields/date/from', { label: 'Date range start field', inject: 'DATE_RANGE_START_FIELD', names: 'column' }),
