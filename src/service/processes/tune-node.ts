@@ -6,7 +6,9 @@ const BYTES_OF_A_LARGE_SORT = 100 << 20;
  */
 function heapGrowth(): string {
   const bufferBytes = process.getBuiltinModule('v8').getHeapStatistics().external_memory;
-  return `--heap-growing-percent=${bufferBytes > BYTES_OF_A_LARGE_SORT ? 400 : 200}`;
+  // A lookup's cache reserves a large buffer too, but may use little of it.
+  const isSorting = bufferBytes > BYTES_OF_A_LARGE_SORT && process.memoryUsage.rss() > 2 * BYTES_OF_A_LARGE_SORT;
+  return `--heap-growing-percent=${isSorting ? 400 : 200}`;
 }
 
 /** Sets V8's flags. It is called only in samovar's own processes, and never in a library user's. */
