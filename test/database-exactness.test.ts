@@ -51,6 +51,20 @@ describe.each(databaseKinds)('%s', (kind) => {
     expect(found).toEqual(Array.from({ length: 320 }, (_, i) => (i < 299 ? String(i + 1) : null)));
   });
 
+  test.each(['', 'CREATE INDEX by_key ON t (a, b)'])(
+    'a look-up by a text and a number finds each row (%s)',
+    async (index) => {
+      const db =
+        await database(`CREATE TABLE t (a varchar(9) ${isPostgres ? '' : 'CHARACTER SET latin1'}, b int, v int);
+      INSERT INTO t SELECT CONCAT('K', seq % 100), FLOOR(seq / 100), seq FROM ${series(kind, 0, 299)}; ${index}`);
+      const key = ['a', 'b'].map((name) => ({ name, field: name, condition: '=' }));
+      const rows = Array.from({ length: 320 }, (_, n) => [`${n % 2 ? 'k' : 'K'}${n % 100}`, Math.floor(n / 100)]);
+      const source = ktr([grid('in', ['a', 'b:Integer'], rows), lookup('look', 't', 'a', 'v', { key })]);
+      const found = (await run(source, on(db))).rows.look.map(([, , v]) => v);
+      expect(found).toEqual(rows.map((_, n) => (n < 300 && !(isPostgres && n % 2) ? String(n) : null)));
+    },
+  );
+
   test('ids that come nearly in a row are found, updated and inserted as they are alone', async () => {
     const db = await database('CREATE TABLE t (k bigint PRIMARY KEY, v int)');
     const runs = fc.record({

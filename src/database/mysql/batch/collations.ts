@@ -13,3 +13,7 @@ export function plainForm({ type, collation = '' }: ColumnFacts): ((text: string
   if (CASELESS.test(collation)) return (text) => (PLAIN.test(text) ? text.toLowerCase() : undefined);
   return collation.endsWith('_bin') ? (text) => (PLAIN.test(text) ? text : undefined) : undefined;
 }
+
+/** Converts a text to the collation of its column. A character that the column cannot hold gives a warning. */
+export const collated = (value: string, column: ColumnFacts | undefined): string =>
+  column?.collation ? `CONVERT(${value} USING ${column.charset}) COLLATE ${column.collation}` : value;

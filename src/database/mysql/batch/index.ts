@@ -11,7 +11,7 @@ import { queryTexts } from '../../raw-query.js';
 import type { Completion } from '../../statement.js';
 import { dependenciesIn } from './dependencies.js';
 import { describe } from './describe.js';
-import { plainForm } from './collations.js';
+import { collated, plainForm } from './collations.js';
 import { searcher } from './search.js';
 import { userSearcher } from './user-queries.js';
 import type { MysqlSession } from '../session.js';
@@ -80,10 +80,6 @@ const KNOWN_MODES = new Set(
 const MIN_LOAD_ROWS = 50;
 const MAX_JOINED_ROWS = 500;
 
-/** Converts a text to the collation of its column. A character that the column cannot hold gives a warning. */
-const collated = (value: string, column: ColumnFacts | undefined): string =>
-  column?.collation ? `CONVERT(${value} USING ${column.charset}) COLLATE ${column.collation}` : value;
-
 /** MySQL 8 gives these warnings whenever a deprecated character set or collation is named, such as utf8mb3. */
 const DEPRECATIONS = ['1287', '3719', '3778', '4079'];
 
@@ -111,7 +107,7 @@ export class MysqlBatch implements BatchSupport {
   }
 
   searcher(search: Search): BatchSearch | undefined {
-    return searcher(this.session, search, this.#isBefore8);
+    return searcher(this.session, search, { isBefore8: this.#isBefore8, hasValueLists: this.#hasValueLists });
   }
 
   userSearcher(query: UserQuery): BatchSearch | undefined {

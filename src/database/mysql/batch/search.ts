@@ -6,7 +6,7 @@ import { operandsOf, whereSql, type Operand, type Operator, type Condition } fro
 import { rowDecoder, type Framing, type RowFormat } from '../../encoding/cells.js';
 import { unlessRefused } from '../../errors.js';
 import type { StatementResult } from '../../statement.js';
-import { plainForm } from './collations.js';
+import { collated, plainForm } from './collations.js';
 import type { MysqlSession } from '../session.js';
 import { joinWithin, runAhead } from '../packet-limit.js';
 import { Code } from '../types.js';
@@ -21,6 +21,7 @@ const MAX_LISTED_VALUES = 999;
 const MAX_PROBED_KEYS = 199;
 /** The time for a chain of ORs grows faster than its length. */
 const MAX_CHAINED_KEYS = 64;
+const MAX_JOINED_KEYS = 1000;
 const MAX_LISTED_MATCHES = 8000;
 
 const isListedKey = ({ operator, operands: [key] }: Condition): boolean =>
@@ -93,25 +94,31 @@ const isTimeRange = ({ operator, operands: [time] }: Condition): boolean =>
 const padded = (time: string | null): string | null =>
   time && time + '0000-00-00 00:00:00.000000000'.slice(time.length);
 
-/** Whether the result of an EXPLAIN says that the keys are looked up in an index. */
-function searchesIndex({ columns, chunks }: StatementResult, framing: Framing): boolean {
+/** The access types in the result of an EXPLAIN. */
+function accessTypesIn({ columns, chunks }: StatementResult, framing: Framing): string[] {
   const decode = rowDecoder({ framing, columns, fields: columns.map(({ name }) => field(name, 'String')) });
   const plan: Row[] = [];
   for (const chunk of chunks) decode(chunk, (row) => plan.push(row));
   const accessType = columns.findIndex(({ name }) => name === 'type');
-  return plan.some((row) => row[accessType] === 'range');
+  return plan.map((row) => row[accessType] as string);
 }
 
 /** A UNION turns bits into digits. */
 export const changesInUnion = ({ columns }: RowFormat): boolean =>
   columns.some(({ type, nativeType }) => type === 'binary' && nativeType === Number(Code.Bit));
 
-export function searcher(session: MysqlSession, search: Search, isBefore8: boolean): BatchSearch | undefined {
+interface Server {
+  isBefore8: boolean;
+  /** Whether it takes rows after VALUES in a query. */
+  hasValueLists: boolean;
+}
+
+export function searcher(session: MysqlSession, search: Search, server: Server): BatchSearch | undefined {
   const keyed = search.conditions.filter(({ operands }) => operands.length);
   if (!keyed.length || changesInUnion(search.format)) return undefined;
   const byUnion = unionSearcher(session, search);
   return keyed.some(isListedKey) && keyed.every((test) => isListedKey(test) || isTimeRange(test))
-    ? listSearcher(search, byUnion, isBefore8)
+    ? listSearcher(search, byUnion, server)
     : byUnion;
 }
 
@@ -143,7 +150,7 @@ export function unionOf(
  * Whole numbers, plain texts and times can be compared here just as on the server, so the server gets only a list of
  * the keys.
  */
-function listSearcher(search: Search, byUnion: BatchSearch, isBefore8: boolean): BatchSearch {
+function listSearcher(search: Search, byUnion: BatchSearch, server: Server): BatchSearch {
   const { table, columns, conditions, orderBy, format } = search;
   const keys = operandsOf(conditions.filter(isListedKey));
   const ranges = conditions.filter(isTimeRange);
@@ -156,7 +163,7 @@ function listSearcher(search: Search, byUnion: BatchSearch, isBefore8: boolean):
       return given !== null && check?.(padded(found[at] as string | null), given);
     };
   });
-  const list = keyList(keys, isBefore8);
+  const list = keyList(keys, server.isBefore8);
   const fixed = whereSql(
     conditions.filter(({ operands }) => !operands.length),
     () => '',
@@ -170,15 +177,29 @@ function listSearcher(search: Search, byUnion: BatchSearch, isBefore8: boolean):
   );
   const keyOfRow = list.keyOf(keys.map((key) => literalOf(key, key.index, false)));
   const keyOfMatch = list.keyOf(keys.map((key, i) => literalOf(key, format.fields.length + i, true)));
-  const selectOf = (listed: Key[]): string =>
-    `SELECT ${wanted} FROM ${table} WHERE ${list.sql(listed)} AND ${fixed}${orderBy} LIMIT ${MAX_LISTED_MATCHES}`;
+  const select = (from: string, where: string): string =>
+    `SELECT ${wanted} FROM ${from} WHERE ${where} AND ${fixed}${orderBy} LIMIT ${MAX_LISTED_MATCHES}`;
+  const listing = { size: list.size, sqlOf: (listed: Key[]) => select(table, list.sql(listed)) };
+  // The server joins keys of several parts twice as fast as it finds them in a list. A `*` would select them too.
+  const mayJoin = server.hasValueLists && keys.length > 1 && columns !== '*';
+  const header = `SELECT ${keys.map((_, i) => `NULL samovar_${i}`).join(', ')} FROM DUAL WHERE 0`;
+  const equalities = keys.map(({ column, facts }, i) => `${column} = ${collated(`samovar_${i}`, facts)}`).join(' AND ');
+  const joining = {
+    size: MAX_JOINED_KEYS,
+    sqlOf: (listed: Key[]) =>
+      select(`(${header} UNION ALL VALUES ${listed.join()}) samovar STRAIGHT_JOIN ${table}`, equalities),
+  };
   let hasTooManyMatches = false;
 
   /** Lists are long only while the server would look them up in an index. It may refuse to say, as for a view. */
-  async function listSize(all: Key[], query: RunQuery): Promise<number> {
-    if (search.isUnique || Math.min(all.length, list.size) <= MAX_PROBED_KEYS) return list.size;
-    const plan = await unlessRefused(query({ sql: `EXPLAIN ${selectOf(all.slice(0, list.size))}` }));
-    return plan && searchesIndex(plan, format.framing) ? list.size : MAX_PROBED_KEYS;
+  async function chooseLists(all: Key[], query: RunQuery): Promise<typeof listing> {
+    async function usesIndex({ size, sqlOf }: typeof listing, accessType: RegExp): Promise<boolean> {
+      const plan = await unlessRefused(query({ sql: `EXPLAIN ${sqlOf(all.slice(0, size))}` }));
+      return !!plan && accessTypesIn(plan, format.framing).some((type) => accessType.test(type));
+    }
+    if (mayJoin && all.length > MAX_PROBED_KEYS && (await usesIndex(joining, /^(eq_)?ref$/))) return joining;
+    const isSafe = search.isUnique || Math.min(all.length, list.size) <= MAX_PROBED_KEYS;
+    return isSafe || (await usesIndex(listing, /^range$/)) ? listing : { ...listing, size: MAX_PROBED_KEYS };
   }
 
   return async (rows, match, query) => {
@@ -193,9 +214,9 @@ function listSearcher(search: Search, byUnion: BatchSearch, isBefore8: boolean):
     }
     const distinct = [...firsts.keys()];
     const matches: Row[] = [];
-    const size = await listSize(distinct, query);
+    const { size, sqlOf } = await chooseLists(distinct, query);
     async function read(listed: Key[]): Promise<void> {
-      const { chunks, count } = await query({ sql: selectOf(listed) });
+      const { chunks, count } = await query({ sql: sqlOf(listed) });
       hasTooManyMatches ||= count >= MAX_LISTED_MATCHES;
       if (!hasTooManyMatches) for (const chunk of chunks) decode(chunk, (found) => matches.push(found));
     }
