@@ -10,7 +10,7 @@ export default defineConfig({
     hookTimeout: 120_000 * patience,
     expect: { poll: { timeout: 20_000 } },
     isolate: false,
-    setupFiles: ['test/support/forget-secrets.ts'],
+    setupFiles: ['test/support/forget-secrets.ts', 'test/support/restore-platform.ts'],
     maxWorkers: '100%',
     // Without credentials, Amazon's client would ask the metadata service of EC2.
     env: { TZ: 'UTC', AWS_EC2_METADATA_DISABLED: 'true' },
