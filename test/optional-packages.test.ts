@@ -58,7 +58,8 @@ test('a run is refused before any row moves if a file that it runs lacks a packa
 
 test('every step and entry can be checked without its packages', () => {
   const nodesOf = (registry) => Object.keys(typesIn(registry)).map((type) => ({ name: type, type }));
-  const mongodb = { name: 'm', type: 'MongoDbInput', hostname: 'nowhere.invalid', db_name: 'a', collection: 'b' };
+  const source = { hostname: 'nowhere.invalid', db_name: 'a', collection: 'b' };
+  const mongodb = { name: 'm', type: 'MongoDbInput', ...source, json_field_name: 'json' };
   const { node } = defaultInstall({
     'steps.ktr': ktr(nodesOf(stepRegistry), { hops: [] }),
     'entries.kjb': kjb(nodesOf(entryRegistry)),

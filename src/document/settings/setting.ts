@@ -42,6 +42,8 @@ export interface SettingNotes {
   headings?: string;
   /** The step or entry cannot work while it is empty. */
   isRequired?: boolean;
+  /** It names a field that the step does without if its input has no such field. */
+  mayBeMissing?: boolean;
   /** It is the name, or part of the name, of a file or folder that gets written. */
   isOutput?: boolean;
   /** Its text is code, an expression or a file that could ask for something that samovar lacks. */

@@ -14,6 +14,7 @@ export interface UsedValue {
   tag: string;
   value: unknown;
   line: number;
+  mayBeMissing?: boolean;
 }
 
 /** These kinds never replace variables, so no value of a variable could put them right. */
@@ -49,11 +50,11 @@ export class UsedSettings {
 
   add(reading: Reading): void {
     const { setting, value, holder } = reading;
-    const { kind } = setting;
+    const { kind, mayBeMissing } = setting;
     const tag = setting.tag || holder.name;
     const { line } = find(holder, setting.tag) ?? holder;
     if (namesInputField(kind) && !value) this.emptyFieldTags.push(tag);
-    if (value && !setting.parts && kind !== 'flag') this.values.push({ kind, tag, value, line });
+    if (value && !setting.parts && kind !== 'flag') this.values.push({ kind, tag, value, line, mayBeMissing });
 
     const written = LITERAL_KINDS.includes(kind) ? '' : textAt(holder, setting.tag);
     const variables = referencesIn(written);

@@ -53,7 +53,9 @@ async function failuresOf(
 /** If a step could not be set up all the way, each field that its settings name must be in one of its inputs. */
 function missingFields({ node, used }: InspectedNode, layouts: Layout[], isComplete: boolean): ProvisionalFinding[] {
   const { partitioning, name: step, xml } = node as StepNode;
-  const named = isComplete ? [] : used.values.filter(({ kind }) => namesInputField(kind));
+  const named = isComplete
+    ? []
+    : used.values.filter(({ kind, mayBeMissing }) => namesInputField(kind) && !mayBeMissing);
   if (partitioning?.method === 'ModPartitioner')
     named.push({ kind: 'field', tag: 'partitioning/field_name', value: partitioning.field, line: xml.line });
 

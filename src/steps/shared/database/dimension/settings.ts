@@ -50,6 +50,7 @@ export const dimensionSettings = {
   dateField: fieldName('fields/date/name', {
     label: 'Stream Datefield',
     inject: 'STREAM_DATE_FIELD',
+    mayBeMissing: true,
     about:
       'The date at which the version must be valid. If it is empty or not in the stream, the start of the run is used.',
   }),
