@@ -9,6 +9,8 @@ import { sortedPlaces, type RecordOrder } from './sort-records.js';
 const MAX_RUN_BYTES = 1 << 20;
 /** Each run is larger than the one before, which limits their number: merging holds a block of each in memory. */
 const BYTES_PER_EARLIER_RUN = 12 << 10;
+/** Each block may cost a read from disk, so a run has about this many at most, however small the pieces are. */
+const MOST_BLOCKS = 256;
 
 /** A stable sort of any number of records: it sorts them a run at a time, and then cuts the runs into pieces. */
 export class RecordSorter {
@@ -43,9 +45,10 @@ export class RecordSorter {
     if (!this.#unsorted.length) return;
     const words = this.#unsorted.words.subarray(0, this.#unsorted.length >> 2);
     const places = sortedPlaces(words, this.order);
+    const blockBytes = Math.max(this.#pieceBytes / 2, this.#unsorted.length / MOST_BLOCKS);
     const run: Block[] = [];
     for (let i = 0; i < places.length;) {
-      i = this.#block.gather(words, places, i, this.#pieceBytes / 2);
+      i = this.#block.gather(words, places, i, blockBytes);
       run.push(keepBlock(this.#block, this.#claim));
     }
     this.#runs.push(run);
