@@ -9,10 +9,9 @@ import { clusterSettings, optionsOf, packages, topicUrl, verifyCluster } from '.
 import {
   batchSettings,
   capacityOf,
+  consumeBatches,
   loadBatchChild,
-  runBatch,
   verifyBatches,
-  waitForBatch,
 } from '../shared/nested/stream-batches.js';
 import { requireNamed } from '../shared/network/fields.js';
 
@@ -80,17 +79,12 @@ export default defineStep({
       const layout = Layout.empty.add(...settings.fields.map(({ name, type }) => field(name, type)));
       step.input.discard();
       await step.idle(consumer.join());
-      for (;;) {
-        await waitForBatch(consumer, settings, step);
-        const messages = consumer.take(capacityOf(settings));
-        if (!messages.length) continue;
-        step.counters.input += messages.length;
-        const rows = messages.map((message) => rowOfMessage(message, settings.fields));
-        const { results, hasStopped, isWhole } = await runBatch(definition, { layout, rows }, settings, step);
-        if (isWhole) await consumer.commit(messages);
-        await step.send(results);
-        if (hasStopped) return step.run.stopSources();
-      }
+      await consumeBatches(
+        consumer,
+        { definition, layout, rowOf: (message) => rowOfMessage(message, settings.fields) },
+        settings,
+        step,
+      );
     },
   }),
 });

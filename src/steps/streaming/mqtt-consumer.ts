@@ -1,17 +1,18 @@
+import type { MqttMessage } from '../../io/network/mqtt.js';
 import { certificateDifference } from '../../io/network/trust.js';
 import { choice, defineStep, expanded, list, required, runsFile, writesUrl } from '../../sdk/index.js';
 import { charsetNamed } from '../../values/charset.js';
 import { field } from '../../values/field.js';
 import { Layout } from '../../values/layout.js';
 import { namesOf } from '../../values/names.js';
+import type { Row } from '../../values/value.js';
 import { connectMqtt, mqttSettings, packages, property, qosOf, topicUrl, verifyMqtt } from '../shared/mqtt/settings.js';
 import {
   batchSettings,
   capacityOf,
+  consumeBatches,
   loadBatchChild,
-  runBatch,
   verifyBatches,
-  waitForBatch,
 } from '../shared/nested/stream-batches.js';
 import { decodeStrictly, invalidTextDifference } from '../shared/network/decoding.js';
 import { requireNamed } from '../shared/network/fields.js';
@@ -77,19 +78,11 @@ export default defineStep({
       step.input.discard();
       const session = await connectMqtt(settings, step, step.signal, Math.max(settings.prefetch, capacityOf(settings)));
       session.subscribe(namesOf(settings.topics), qosOf(settings));
-      for (;;) {
-        await waitForBatch(session, settings, step);
-        const messages = session.take(capacityOf(settings));
-        if (!messages.length) continue;
-        step.counters.input += messages.length;
-        const rows = messages.map(({ topic, payload }) => [
-          messageType === 'String' ? decodeStrictly(payload, utf8) : payload,
-          topic,
-        ]);
-        const { results, hasStopped } = await runBatch(definition, { layout, rows }, settings, step);
-        await step.send(results);
-        if (hasStopped) return step.run.stopSources();
-      }
+      const rowOf = ({ topic, payload }: MqttMessage): Row => [
+        messageType === 'String' ? decodeStrictly(payload, utf8) : payload,
+        topic,
+      ];
+      await consumeBatches(session, { definition, layout, rowOf }, settings, step);
     },
   }),
 });

@@ -73,14 +73,21 @@ export async function loadBatchChild(settings: BatchSettings, step: Step): Promi
   return definition;
 }
 
-interface MessageSource {
+interface MessageSource<Message> {
   /** Waits until `count` messages are there, or for `millis`. Gives whether they are. */
   waitFor(count: number, millis: number): Promise<boolean>;
+  take(most: number): Message[];
+  /** Called once the sub-transformation has handled all of them. */
+  commit?(messages: Message[]): Promise<void>;
 }
 
 export const capacityOf = ({ batchSize, prefetch }: BatchSettings): number => batchSize || Math.max(prefetch, 1);
 
-export async function waitForBatch(consumer: MessageSource, settings: BatchSettings, step: Step): Promise<void> {
+async function waitForBatch(
+  consumer: Pick<MessageSource<unknown>, 'waitFor'>,
+  settings: BatchSettings,
+  step: Step,
+): Promise<void> {
   const deadline = performance.now() + (settings.batchMillis || Infinity);
   for (let isFull = false; !isFull && performance.now() < deadline;) {
     isFull = await step.idle(
@@ -100,7 +107,7 @@ interface BatchOutcome {
 }
 
 /** Runs the sub-transformation on a batch. It throws if the run fails. */
-export async function runBatch(
+async function runBatch(
   definition: TransformationDefinition,
   { layout, rows }: { layout: Layout; rows: Row[] },
   { resultStep }: BatchSettings,
@@ -143,4 +150,30 @@ export async function runBatch(
     hasStopped: isAborted || child.sourcesStopped,
     isWhole: !isAborted && !(child.sourcesStopped && isCutShort),
   };
+}
+
+interface Consumption<Message> {
+  definition: TransformationDefinition;
+  layout: Layout;
+  rowOf: (message: Message) => Row;
+}
+
+/** Runs the sub-transformation on each batch of messages, until it or the run is stopped. */
+export async function consumeBatches<Message>(
+  consumer: MessageSource<Message>,
+  { definition, layout, rowOf }: Consumption<Message>,
+  settings: BatchSettings,
+  step: Step,
+): Promise<void> {
+  for (;;) {
+    await waitForBatch(consumer, settings, step);
+    const messages = consumer.take(capacityOf(settings));
+    if (!messages.length) continue;
+    step.counters.input += messages.length;
+    const rows = messages.map(rowOf);
+    const { results, hasStopped, isWhole } = await runBatch(definition, { layout, rows }, settings, step);
+    if (isWhole) await consumer.commit?.(messages);
+    await step.send(results);
+    if (hasStopped) return step.run.stopSources();
+  }
 }
